@@ -1,0 +1,41 @@
+"""Command-line flags, derived from the settings."""
+
+import argparse
+import re
+from collections.abc import Container
+from enum import Enum
+from typing import Any, NoReturn
+
+from ..options import options_of
+
+
+def add_flags(parser: argparse.ArgumentParser, title: str, settings: Any, skip: Container[str] = ()) -> None:
+    """A flag that is not given is left out of the result, so the settings' own default, or the scene's, holds."""
+    group = parser.add_argument_group(title)
+    for entry in options_of(settings):
+        if entry.name in skip:
+            continue
+        shown = entry.default not in (None, "") or entry.default == 0
+        default = {True: "on", False: "off"}[entry.default] if entry.kind is bool else entry.default
+        details: dict[str, Any] = {"metavar": "N" if entry.kind in (int, float) else entry.name.split("_")[-1].upper()}
+        if entry.kind is bool:
+            details = {"action": argparse.BooleanOptionalAction}
+        elif issubclass(entry.kind, Enum):
+            details = {"choices": [member.value for member in entry.kind]}
+        text = entry.help + (f" Default: {default}." if shown else "")
+        group.add_argument(entry.flag, help=text.replace("%", "%%"), default=argparse.SUPPRESS, **details)
+
+
+def given(arguments: argparse.Namespace, settings: Any) -> dict[str, Any]:
+    """The checked values of the flags that belong to `settings`."""
+    return {e.name: e.checked(getattr(arguments, e.name)) for e in options_of(settings) if hasattr(arguments, e.name)}
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **details: Any) -> None:
+        super().__init__(allow_abbrev=False, **details)
+        # So that a range such as -3-0 is a value, not a flag.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")

@@ -1,0 +1,57 @@
+"""The colour rule: networks see what a viewer sees, and all that a display cannot show goes around them."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ..frame import Pixels
+from ..tensors import to_pixels, to_tensor
+from .view import ViewTransform
+
+_FILL_CELL = 16
+# Below about this alpha, a pixel's own colour is mostly render noise and the fill takes over.
+_FAINT_ALPHA = 0.02
+
+
+class Plate:
+    """One view's colour, on its way to the networks and back."""
+
+    def __init__(self, color: Pixels, view: ViewTransform, device: torch.device) -> None:
+        self._color, self._view, self._device = color, view, device
+        light, alpha = self._split()
+        # (3, H, W) in 0..1, and not premultiplied.
+        self.display = view.to_display(light if alpha is None else _unpremultiplied(light, alpha, view.white))
+
+    def with_paint(self, paint: Tensor, strength: float) -> Pixels:
+        """The colour with `paint` in place of `display`, in its own precision and with its own alpha."""
+        if strength == 0:
+            return self._color
+        light, alpha = self._split()
+        cover: Tensor | float = 1.0 if alpha is None else alpha
+        carried = (light - cover * self._view.white).clamp_(min=0)
+        if strength < 1:
+            # With whatever the view's round trip loses, so that the result nears the input as strength falls.
+            carried = (light - self._view.to_linear(self.display) * cover).lerp_(carried, strength)
+            paint = self.display.lerp(paint.clamp(0, 1), strength)
+        painted = self._view.to_linear(paint).mul_(cover).add_(carried)
+        result = self._color.copy(order="K")
+        result[..., :3] = to_pixels(painted, half=self._color.itemsize == 2)
+        return result
+
+    def _split(self) -> tuple[Tensor, Tensor | None]:
+        """The light, and the alpha unless the view is opaque."""
+        channels = to_tensor(self._color, self._device)
+        is_opaque = len(channels) == 3 or channels[3].min() >= 1
+        return channels[:3], None if is_opaque else channels[3:].clamp_(0, 1)
+
+
+def _unpremultiplied(light: Tensor, alpha: Tensor, white: float) -> Tensor:
+    """Straight colour, continued smoothly into transparent areas so that the network paints no outline there."""
+    covered = torch.cat([torch.minimum(light.clamp(min=0), alpha * white), alpha])
+    cells = F.avg_pool2d(covered[None], _FILL_CELL, ceil_mode=True)
+    for _ in range(3):
+        cells = F.avg_pool2d(cells, 3, 1, 1)
+    fill = (cells[:, :3] + 0.18e-4) / (cells[:, 3:] + 1e-4)
+    fill = F.interpolate(fill, scale_factor=_FILL_CELL, mode="bilinear")[0, :, : light.shape[1], : light.shape[2]]
+    share = (_FAINT_ALPHA - alpha).clamp_(min=0)
+    return (covered[:3] + share * fill) / (alpha + share)

@@ -1,0 +1,44 @@
+"""View transforms: from scene-linear light to what a viewer sees, and back."""
+
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+from ..settings import PLAIN_VIEW, Source
+
+
+class ViewTransform(Protocol):
+    """Pictures are (3, H, W)."""
+
+    # The linear level that the display shows as white. `to_linear` never goes above it.
+    white: float
+
+    def to_display(self, linear: Tensor) -> Tensor: ...
+
+    def to_linear(self, display: Tensor) -> Tensor: ...
+
+
+class Srgb:
+    def __init__(self, exposure: float = 0.0) -> None:
+        self.white = 2.0**-exposure
+
+    def to_display(self, linear: Tensor) -> Tensor:
+        level = (linear / self.white).clamp_(0, 1)
+        # exp and log are several times quicker than pow on the CPU.
+        curve = level.clamp(min=0.0031308).log_().mul_(1 / 2.4).exp_().mul_(1.055).sub_(0.055)
+        return torch.minimum(curve, level.mul_(12.92), out=curve)
+
+    def to_linear(self, display: Tensor) -> Tensor:
+        level = display.clamp(0, 1)
+        curve = (level + 0.055).div_(1.055).log_().mul_(2.4).exp_()
+        return torch.where(level > 0.04045, curve, level.div_(12.92)).mul_(self.white)
+
+
+def view_transform(settings: Source, device: torch.device) -> ViewTransform:
+    if settings.view == PLAIN_VIEW and not (settings.ocio or settings.look):
+        return Srgb(settings.exposure)
+    from .lut import LutView
+    from .ocio import bake_view
+
+    return LutView(torch.from_numpy(bake_view(settings)), settings.exposure, device)

@@ -1,0 +1,37 @@
+"""Which pixel of another picture shows the same point: the other eye, or the previous frame."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from torch import Tensor
+
+from .warp import Interpolation, pixel_positions, sample
+
+_ROUND_TRIP_PIXELS = 0.5
+
+
+@dataclass(frozen=True)
+class Correspondence:
+    # (2, H, W), from each pixel here to its place in the other picture.
+    offset: Tensor
+    # (1, H, W), true where the other picture shows that point too.
+    visible: Tensor
+
+    @classmethod
+    def from_offsets(cls, offset: Tensor, reverse: Tensor, slack: float = 1.0) -> Self:
+        """A point is visible in both pictures if the other's offset leads back to it."""
+        _, height, width = offset.shape
+        position = pixel_positions(height, width, offset.device) + offset
+        miss = sample(reverse, position, "bilinear").add_(offset).square_()
+        visible = miss[0].add_(miss[1]) < (_ROUND_TRIP_PIXELS * slack) ** 2
+        for axis, extent in enumerate((width, height)):
+            visible &= (position[axis] - (extent - 1) / 2).abs_() < extent / 2
+        return cls(offset, visible[None])
+
+    def warp(self, other: Tensor, mode: Interpolation = "bicubic") -> Tensor:
+        """The other picture, moved onto this one."""
+        return sample(other, pixel_positions(*self.offset.shape[1:], self.offset.device) + self.offset, mode)
+
+    def thinned(self, spacing: int) -> "Correspondence":
+        """The same correspondence between the pictures made of every `spacing`-th pixel."""
+        return Correspondence(self.offset[:, ::spacing, ::spacing] / spacing, self.visible[:, ::spacing, ::spacing])

@@ -1,0 +1,40 @@
+"""The one warp. Positions and offsets are (2, H, W), x then y, in pixels with y down and centres on integers."""
+
+from functools import lru_cache
+from typing import Literal
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+Interpolation = Literal["nearest", "bilinear", "bicubic"]
+
+
+@lru_cache(maxsize=4)
+def pixel_positions(height: int, width: int, device: torch.device) -> Tensor:
+    """Shared between callers: never change it in place."""
+    across = torch.arange(width, dtype=torch.float32, device=device)
+    down = torch.arange(height, dtype=torch.float32, device=device)
+    return torch.stack(torch.meshgrid(across, down, indexing="xy"))
+
+
+def in_bands(height: int) -> int:
+    """How many bands of rows to sample in. On the CPU, grid_sample shares only its batch between threads."""
+    return max(bands for bands in range(1, 2 * torch.get_num_threads() + 1) if height % bands == 0)
+
+
+def sample(image: Tensor, position: Tensor, mode: Interpolation) -> Tensor:
+    """A (C, H, W) image at (2, h, w) positions, as (C, h, w). Past the border, the border's value holds."""
+    channels, height, width = image.shape
+    rows, columns = position.shape[1:]
+    bands = in_bands(rows)
+    grid = position.new_empty(rows, columns, 2)
+    for axis, extent in enumerate((width, height)):
+        grid[..., axis] = (position[axis] + 0.5).mul_(2 / extent).sub_(1).clamp_(-2, 2)
+    if image.is_mps:
+        # MPS has no border padding, so the border is added to the image instead.
+        image = F.pad(image, (2, 2, 2, 2), "replicate")
+        grid = grid.clamp(-1, 1) * grid.new_tensor([width / (width + 4), height / (height + 4)])
+    padding = "zeros" if image.is_mps else "border"
+    result = F.grid_sample(image.expand(bands, -1, -1, -1), grid.view(bands, -1, columns, 2), mode, padding, False)
+    return result.transpose(0, 1).reshape(channels, rows, columns)

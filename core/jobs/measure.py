@@ -1,0 +1,132 @@
+"""How consistent, how sharp and how like its painting a painted shot is."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ..color.view import view_transform
+from ..errors import StereoStyleError
+from ..frame import LEFT, RIGHT, Frame
+from ..geometry.correspondence import Correspondence
+from ..geometry.motion import to_previous_frame
+from ..geometry.stereo import between_eyes
+from ..io.overlap import overlapped
+from ..io.pictures import read_picture
+from ..io.reader import Render
+from ..progress import Progress, no_progress
+from ..settings import Source, TrainingSettings
+from ..tensors import to_tensor
+from ..timeline import choose_frames
+from ..training.download import vgg_weights
+from ..training.vgg import VggFeatures, gram, style_distance
+
+_CPU = torch.device("cpu")
+
+
+@dataclass(frozen=True)
+class Figures:
+    """On display RGB in 0..1. A figure is None where the shot cannot give it."""
+
+    stereo_error: float | None
+    temporal_error: float | None
+    sharpness: float
+    style_distance: float | None
+
+
+@dataclass(frozen=True)
+class Measurement:
+    styled: Figures
+    # The unpainted render's errors are the floor: its own noise, shading and aliasing.
+    render: Figures
+
+
+def warp_error(picture: Tensor, other: Tensor, link: Correspondence) -> float | None:
+    """Mean squared difference over the pixels visible in both."""
+    errors = (picture - link.warp(other)).square().mean(0)[link.visible[0]]
+    return errors.mean().item() if len(errors) else None
+
+
+def sharpness(picture: Tensor) -> float:
+    kernel = picture.new_tensor([[0, 1, 0], [1, -4, 1], [0, 1, 0]])
+    return (
+        F.conv2d(F.pad(picture.mean(0)[None], (1, 1, 1, 1), "replicate"), kernel[None, None]).std(correction=0).item()
+    )
+
+
+def measure(
+    source: str | Path,
+    styled: str | Path,
+    frames: str | Iterable[int] | None = None,
+    painting: str | Path | None = None,
+    vgg_folder: Path | None = None,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> Measurement:
+    """Measure `styled` with the geometry of `source`. Style distance needs the `painting`, and VGG-16."""
+    settings = Source(**options)
+    render, result = Render(source, settings), Render(styled, Source())
+    shot = render.shot()
+    numbers = result.numbers if frames is None else choose_frames(shot, frames)
+    render.require(numbers)
+    result.require(numbers)
+    view = view_transform(settings, _CPU)
+
+    def seen(frame: Frame) -> dict[str, Tensor]:
+        return {name: view.to_display(to_tensor(eye.color[..., :3], _CPU)) for name, eye in frame.views.items()}
+
+    errors: dict[tuple[str, str], list[float | None]] = defaultdict(list)
+    previous, shown = None, {}
+    for done, (frame, painted) in enumerate(overlapped(lambda n: (render.read(n), result.read(n)), numbers)):
+        progress("Measuring", done, len(numbers))
+        if frame.size != painted.size or list(frame.views) != list(painted.views):
+            raise StereoStyleError(
+                f"{painted.label}: differs in size or views from {frame.label}. Give its own render."
+            )
+        before, shown = shown, {"render": seen(frame), "styled": seen(painted)}
+        across = between_eyes(frame, settings.rig, _CPU) if frame.is_stereo else {}
+        follows = previous is not None and frame.number == previous.number + shot.step
+        back = to_previous_frame(frame, previous, _CPU) if previous and follows else {}
+        for kind, eyes in shown.items():
+            other = {LEFT: RIGHT, RIGHT: LEFT}
+            errors[kind, "stereo"] += [warp_error(eyes[e], eyes[other[e]], link) for e, link in across.items()]
+            errors[kind, "temporal"] += [warp_error(eyes[e], before[kind][e], link) for e, link in back.items()]
+        previous = frame
+    progress("Measuring", len(numbers), len(numbers))
+
+    distances = _style_distances(shown, Path(painting), vgg_folder) if painting else {}
+    return Measurement(
+        **{
+            kind: Figures(
+                _mean(errors[kind, "stereo"]),
+                _mean(errors[kind, "temporal"]),
+                min(sharpness(picture) for picture in eyes.values()),
+                distances.get(kind),
+            )
+            for kind, eyes in shown.items()
+        }
+    )
+
+
+def _mean(values: list[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return statistics.fmean(known) if known else None
+
+
+def _style_distances(
+    shown: Mapping[str, Mapping[str, Tensor]], painting: Path, vgg_folder: Path | None
+) -> dict[str, float]:
+    settings = TrainingSettings(vgg_folder=vgg_folder)
+    picture = to_tensor(read_picture(painting, settings.painting_size), _CPU)
+    vgg = VggFeatures(vgg_weights(settings))
+    grams = [gram(activation) for activation in vgg(picture[None])]
+    return {
+        kind: statistics.fmean(style_distance(vgg(eye[None]), grams).item() for eye in eyes.values())
+        for kind, eyes in shown.items()
+    }

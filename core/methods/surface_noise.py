@@ -1,0 +1,59 @@
+"""Noise that sticks to surfaces, so that the network chooses the same strokes for them each time."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor
+
+from ..geometry.correspondence import Correspondence
+from ..networks.noise import SPACING, NoiseField
+from ..timeline import NOISE_CYCLE
+from .base import Motion
+
+
+class SurfaceNoise:
+    """Each pixel reads the noise where its surface was when a memory last restarted.
+
+    The way back is carried along the motion, rather than the noise itself, which resampling would blur.
+    """
+
+    def __init__(self, field: NoiseField) -> None:
+        self._field = field
+        # For each of the two memories: the leading view's way back in pixels, and how many frames that spans.
+        self._ways_back: list[Tensor] = []
+        self._ages = [0, 0]
+
+    def advance(self, motion: Motion) -> None:
+        self._weight = NOISE_CYCLE.second_weight(motion.tick)
+        self._screen = self._field.screen_positions(motion.size)
+        self._to_previous = {name: link.thinned(SPACING) for name, link in motion.to_previous.items()}
+        restarts = [not self._to_previous or age == 0 for age in NOISE_CYCLE.ages(motion.tick)]
+        self._ages = [0 if restart else age + 1 for restart, age in zip(restarts, self._ages, strict=True)]
+        self._ways_back = [
+            torch.zeros_like(self._screen) if restart else self._carried(memory)
+            for memory, restart in enumerate(restarts)
+        ]
+
+    def for_leader(self) -> Tensor:
+        first, second = (self._screen + way_back for way_back in self._ways_back)
+        return self._field.mix(first, second, self._weight)
+
+    def for_follower(self, view: str, to_leader: Correspondence) -> Tensor:
+        """The leading view's noise where it sees the same surface, and its likely continuation elsewhere."""
+        link = to_leader.thinned(SPACING)
+        there = self._screen + link.offset * SPACING
+        first, second = (
+            there + torch.where(link.visible, link.warp(way_back, "bilinear"), _steady(self._to_previous, view, age))
+            for way_back, age in zip(self._ways_back, self._ages, strict=True)
+        )
+        return self._field.mix(first, second, self._weight)
+
+    def _carried(self, memory: int) -> Tensor:
+        leader, link = next(iter(self._to_previous.items()))
+        followed = link.warp(self._ways_back[memory], "bilinear") + link.offset * SPACING
+        return torch.where(link.visible, followed, _steady(self._to_previous, leader, self._ages[memory]))
+
+
+def _steady(to_previous: Mapping[str, Correspondence], view: str, age: int) -> Tensor | float:
+    """The way back for a surface that was hidden, supposing that it has kept its speed."""
+    return to_previous[view].offset * (SPACING * age) if age else 0.0

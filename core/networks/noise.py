@@ -1,0 +1,47 @@
+"""The endless noise that tells the StyleNet where to put strokes in flat areas."""
+
+import math
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ..geometry.warp import pixel_positions, sample
+
+# The network takes noise at half size, so the table holds one value for every second pixel.
+SPACING = 2
+_TABLE_SIZE = 1024
+_BLUR_PIXELS = (2.4, 6.4)
+_APRON = 2
+
+
+class NoiseField:
+    """Two channels of unit Gaussian noise, one fine and one coarse, defined at every position."""
+
+    def __init__(self, device: torch.device, seed: int = 0) -> None:
+        # Drawn on the CPU, whose generator gives the same numbers on every machine.
+        white = torch.randn(len(_BLUR_PIXELS), _TABLE_SIZE, _TABLE_SIZE, generator=torch.Generator().manual_seed(seed))
+        blur = torch.tensor(_BLUR_PIXELS)[:, None, None]
+        across, down = torch.fft.rfftfreq(_TABLE_SIZE, SPACING), torch.fft.fftfreq(_TABLE_SIZE, SPACING)
+        frequency_squared = across.square() + down.square()[:, None]
+        table = torch.fft.irfft2(torch.fft.rfft2(white) * torch.exp(-2 * (math.pi * blur) ** 2 * frequency_squared))
+        self._table = F.pad(table / table.std((1, 2), keepdim=True), (_APRON,) * 4, "circular").to(device)
+        self._blur = blur.to(device)
+
+    def screen_positions(self, size: tuple[int, int]) -> Tensor:
+        """The positions of the pixels at which a picture of this height and width takes its noise."""
+        height, width = (math.ceil(extent / SPACING) for extent in size)
+        return pixel_positions(height, width, self._table.device) * SPACING
+
+    def at(self, position: Tensor) -> Tensor:
+        """The (2, H, W) noise at (2, H, W) positions, x then y in pixels."""
+        return sample(self._table, (position / SPACING).remainder(_TABLE_SIZE) + _APRON, "bicubic")
+
+    def mix(self, first: Tensor, second: Tensor, weight: float) -> Tensor:
+        """Cross-fade the noise at two sets of positions, keeping its variance.
+
+        Where the positions coincide, as they do wherever nothing moves, the weight makes no difference.
+        """
+        correlation = torch.exp(-(first - second).square().sum(0) / (4 * self._blur**2))
+        variance = 1 - 2 * weight * (1 - weight) * (1 - correlation)
+        return self.at(first).lerp(self.at(second), weight) * variance.rsqrt()
