@@ -5,7 +5,7 @@ import bpy
 from . import command, gallery, live_preview, operators, panel, preferences, properties, tasks, worker
 
 _CLASSES = (*preferences.CLASSES, *properties.CLASSES, *operators.CLASSES, *panel.CLASSES)
-_commands = []
+_commands: list[object] = []
 
 
 def register() -> None:

@@ -55,7 +55,8 @@ class Frame:
                 shapes = [self.size + channels for channels in allowed.get(part, [(2,)])]
                 if pixels is not None and (pixels.shape not in shapes or pixels.dtype.kind != "f" or not pixels.size):
                     raise StereoStyleError(
-                        f"{self.label}: the {name} {part} is {pixels.dtype} {pixels.shape}. Give floats in {shapes[-1]}."
+                        f"{self.label}: the {name} {part} is {pixels.dtype} {pixels.shape}. "
+                        f"Give floats in {shapes[-1]}."
                     )
 
     @property

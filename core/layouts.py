@@ -1,10 +1,12 @@
 """Stereo frames arranged for a flat screen."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor
 
 from .color.view import Srgb, ViewTransform
-from .frame import Frame, Pixels
+from .frame import Pixels
 from .settings import Layout
 from .tensors import to_pixels, to_tensor
 
@@ -16,10 +18,9 @@ _DUBOIS = [
 ]
 
 
-def arranged(frame: Frame, layout: Layout, view: ViewTransform, device: torch.device) -> Pixels:
-    """(H, W, 3) display RGB, over black. A single view is shown as it is."""
-    views = [frame.views[layout]] if layout in frame.views else list(frame.views.values())
-    eyes = [view.to_display(to_tensor(eye.color[..., :3], device)) for eye in views]
+def arranged(colors: Iterable[Pixels], layout: Layout, view: ViewTransform, device: torch.device) -> Pixels:
+    """The views' colours, left first, as one (H, W, 3) display picture over black."""
+    eyes = [view.to_display(to_tensor(color[..., :3], device)) for color in colors]
     return to_pixels(_anaglyph(eyes) if layout == Layout.ANAGLYPH and len(eyes) == 2 else torch.cat(eyes, 2))
 
 

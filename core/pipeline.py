@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -32,6 +33,29 @@ _METHODS: dict[MethodName, Callable[[Brush, NoiseField], Method]] = {
 }
 
 
+@dataclass(frozen=True)
+class Canvas:
+    """A frame and its paint, not yet mixed."""
+
+    frame: Frame
+    plates: Mapping[str, Plate]
+    paint: Mapping[str, Tensor]
+    to_other_eye: Mapping[str, Correspondence]
+
+    def finished(self, strength: float) -> Frame:
+        views = {
+            name: dataclasses.replace(
+                view,
+                color=self.plates[name].with_paint(self.paint[name], strength),
+                backward=_as_half(view.backward),
+                forward=_as_half(view.forward),
+                disparity=to_pixels(self.to_other_eye[name].offset, half=True) if self.to_other_eye else None,
+            )
+            for name, view in self.frame.views.items()
+        }
+        return dataclasses.replace(self.frame, views=views)
+
+
 class Pipeline:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -49,19 +73,22 @@ class Pipeline:
         wanted: Container[int] | None = None,
     ) -> Iterator[Frame]:
         """Yield the `wanted` frames, painted. Frames not in `painted` lend only their motion. None means all."""
+        for canvas in self.canvases(frames, step, painted):
+            if wanted is None or canvas.frame.number in wanted:
+                yield canvas.finished(self.settings.strength)
+            # Or it would stay in memory while the next is painted.
+            del canvas
+
+    def canvases(
+        self, frames: Iterable[Frame], step: int = 1, painted: Container[int] | None = None
+    ) -> Iterator[Canvas]:
         method = _METHODS[self.settings.method](self._brush, self._noise)
         previous = None
         for frame in frames:
             method.advance(Motion(frame.number // step, frame.size, self._to_previous(frame, previous, step)))
             previous = frame
-            if painted is not None and frame.number not in painted:
-                continue
-            plates = {name: Plate(view.color, self.view, self.device) for name, view in frame.views.items()}
-            to_other_eye = self._between_eyes(frame)
-            paint = method.paint({name: plate.display for name, plate in plates.items()}, to_other_eye)
-            if wanted is None or frame.number in wanted:
-                yield self._finished(frame, plates, paint, to_other_eye)
-            del plates, to_other_eye, paint
+            if painted is None or frame.number in painted:
+                yield self._canvas(frame, method)
 
     def _to_previous(self, frame: Frame, previous: Frame | None, step: int) -> dict[str, Correspondence]:
         if previous is None:
@@ -72,31 +99,16 @@ class Pipeline:
             return {}
         return to_previous_frame(frame, previous, self.device)
 
-    def _between_eyes(self, frame: Frame) -> dict[str, Correspondence]:
-        needed = frame.is_stereo and (self.settings.method != MethodName.INDEPENDENT or has_depth(frame))
-        return between_eyes(frame, self.settings.rig, self.device) if needed else {}
-
-    def _finished(
-        self,
-        frame: Frame,
-        plates: Mapping[str, Plate],
-        paint: Mapping[str, Tensor],
-        to_other_eye: Mapping[str, Correspondence],
-    ) -> Frame:
-        views = {}
+    def _canvas(self, frame: Frame, method: Method) -> Canvas:
+        plates = {name: Plate(view.color, self.view, self.device) for name, view in frame.views.items()}
+        matched = frame.is_stereo and (self.settings.method != MethodName.INDEPENDENT or has_depth(frame))
+        to_other_eye = between_eyes(frame, self.settings.rig, self.device) if matched else {}
+        paint = method.paint({name: plate.display for name, plate in plates.items()}, to_other_eye)
         for name, view in frame.views.items():
-            strokes = paint[name]
             if frame.stamp and frame.stamp.aperture and view.depth is not None:
                 circle = blur_circle(frame.stamp, name, depth_tensor(view.depth, self.device))
-                strokes = defocused(strokes, plates[name].display, circle)
-            views[name] = dataclasses.replace(
-                view,
-                color=plates[name].with_paint(strokes, self.settings.strength),
-                backward=_as_half(view.backward),
-                forward=_as_half(view.forward),
-                disparity=to_pixels(to_other_eye[name].offset, half=True) if to_other_eye else None,
-            )
-        return dataclasses.replace(frame, views=views)
+                paint[name] = defocused(paint[name], plates[name].display, circle)
+        return Canvas(frame, plates, paint, to_other_eye)
 
 
 def _as_half(offset: Pixels | None) -> Pixels | None:

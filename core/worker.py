@@ -66,7 +66,8 @@ def _answer(request: dict[str, Any], progress: Progress) -> dict[str, Any]:
     except ImportError as error:
         cause = str(error).strip().splitlines()[0]
         return {
-            "error": f"{sys.executable}: cannot run StereoStyle ({cause}). Install or repair the runtime in Preferences."
+            "error": f"{sys.executable}: cannot run StereoStyle ({cause}). "
+            "Install or repair the runtime in Preferences."
         }
 
 

@@ -31,16 +31,16 @@ def nodes_of(owner: Any) -> Any:
     return owner.node_tree
 
 
-def add_node(tree: Any, kind: str, inputs: dict[str | int, Any] | None = None, **settings: Any) -> Any:
+def add_node(tree: Any, kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
     """A shader node. An input given as a socket is linked; any other value is set."""
     node = tree.nodes.new(f"ShaderNode{kind}")
     for name, value in settings.items():
         setattr(node, name, value)
-    for name, value in (inputs or {}).items():
+    for socket, value in (inputs or {}).items():
         if isinstance(value, bpy.types.NodeSocket):
-            tree.links.new(value, node.inputs[name])
+            tree.links.new(value, node.inputs[socket])
         else:
-            node.inputs[name].default_value = value
+            node.inputs[socket].default_value = value
     return node
 
 

@@ -67,7 +67,7 @@ def _windmill(plaster: Any, tiles: Any, wood: Any) -> None:
         kit.box("Canvas", (0.8, 0.03, 2.6), canvas, (0.45, 0.03, 0.85), parent=arm)
         for rung in range(5):
             kit.box("Rung", (0.9, 0.06, 0.05), wood, (0.45, 0, 0.85 + rung * 0.64), parent=arm)
-    kit.animate(hub, "rotation_euler", {0: (0, 0.45, 0), FRAMES + 1: (0, 1.5, 0)})
+    kit.animate(hub, "rotation_euler", {0: (0, 0.45, 0), FRAMES + 1: (0, 2.0, 0)})
 
 
 def _village(plaster: Any, tiles: Any, wood: Any) -> None:
@@ -155,7 +155,7 @@ def build() -> Any:
     _trees(wood)
     _foreground(wood)
     _travellers(plaster, wood)
-    kit.stereo_camera(28, 0.16, {0: (-0.9, -10.4, 2.9), FRAMES + 1: (1.1, -9.6, 3.1)}, (0.3, 6, 3.4))
+    kit.stereo_camera(28, 0.16, {0: (-1.3, -10.6, 2.9), FRAMES + 1: (2.9, -9.4, 3.2)}, (0.3, 6, 3.4))
     return scene
 
 

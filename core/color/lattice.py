@@ -19,7 +19,7 @@ GAIN = 511
 def lattice() -> NDArray[np.float32]:
     """(SIZE, SIZE, SIZE, 3) linear colours, indexed by red, green and blue."""
     levels = (2 ** np.linspace(0, STOPS, SIZE) - 1) / GAIN
-    return np.stack(np.meshgrid(levels, levels, levels, indexing="ij"), -1).astype(np.float32)
+    return np.asarray(np.stack(np.meshgrid(levels, levels, levels, indexing="ij"), -1), np.float32)
 
 
 def write_clf(path: Path, display: NDArray[np.float32]) -> None:

@@ -16,8 +16,11 @@ from .lattice import GAIN, SIZE, STOPS
 
 _INVERSE_SIZE = 33
 _NEAR_WHITE = 0.98
-# Holds colours that the view cannot show near their grey-scale answer, which keeps the inverse smooth.
-_PULL = 2e-3
+# Holds colours that the view cannot show near the grey of their brightness, which keeps the inverse smooth.
+_PULL = 2e-4
+# Where a view cannot show a colour, losing brightness looks less washed out than losing saturation.
+_BRIGHTNESS_WEIGHT = 0.45
+_STEPS = 20
 
 
 def _look_up(table: Tensor, colors: Tensor) -> Tensor:
@@ -33,14 +36,18 @@ def _invert(table: Tensor, greys: Tensor, top: float) -> Tensor:
     """For each display colour, the lattice position up to `top` that comes nearest, by damped Gauss-Newton."""
     levels = torch.linspace(0, 1, _INVERSE_SIZE)
     target = torch.stack(torch.meshgrid(levels, levels, levels, indexing="ij")).view(3, _INVERSE_SIZE * 3, -1)
-    start = (torch.searchsorted(greys, target.contiguous()) / (SIZE - 1)).clamp(max=top)
-    position = start
-    for damping in torch.logspace(-0.5, -2, 14):
+    grey = target.mean(0).expand(3, -1, -1).contiguous()
+    position = start = (torch.searchsorted(greys, grey) / (SIZE - 1)).clamp(max=top)
+    metric = torch.eye(3) - (1 - _BRIGHTNESS_WEIGHT) / 3
+    table, grey, target = (torch.tensordot(metric, colors, 1) for colors in (table, grey, target))
+    for step, damping in enumerate(torch.logspace(-1, -2.3, _STEPS)):
+        # Saturation is raised gradually, or the search would jump to where the view clips and has no slope.
+        goal = grey.lerp(target, min(1, (step + 1) / (_STEPS - 6)))
         shown = _look_up(table, position)
-        nudges = torch.where(position > top / 2, -0.5, 0.5) / (SIZE - 1)
+        nudges = torch.where(position >= top, -0.5, 0.5) / (SIZE - 1)
         columns = [(_look_up(table, position + nudges * axis[:, None, None]) - shown) for axis in torch.eye(3)]
         jacobian = (torch.stack(columns) / nudges[:, None]).permute(2, 3, 0, 1)
-        gradient = (jacobian @ (shown - target).permute(1, 2, 0)[..., None])[..., 0].permute(2, 0, 1)
+        gradient = (jacobian @ (shown - goal).permute(1, 2, 0)[..., None])[..., 0].permute(2, 0, 1)
         gradient += _PULL * (position - start)
         free = ~((position <= 0) & (gradient > 0) | (position >= top) & (gradient < 0))
         jacobian = jacobian * free.permute(1, 2, 0)[..., None]

@@ -8,16 +8,15 @@ import PyOpenColorIO as ocio
 from numpy.typing import NDArray
 
 from ..errors import StereoStyleError
-from ..settings import Source
 from .lattice import lattice
 
 
-def bake_view(settings: Source) -> NDArray[np.float32]:
+def bake_view(view: str, config: str | None, display: str | None, look: str | None) -> NDArray[np.float32]:
     """The display colour of each lattice point."""
-    lut = Path(settings.view).expanduser()
-    source = settings.view if lut.is_file() else settings.ocio or os.environ.get("OCIO") or "ocio://default"
+    lut = Path(view).expanduser()
+    source = view if lut.is_file() else config or os.environ.get("OCIO") or "ocio://default"
     try:
-        processor = _lut_processor(lut) if lut.is_file() else _view_processor(source, settings)
+        processor = _lut_processor(lut) if lut.is_file() else _view_processor(source, display, view, look)
         colors = lattice()
         processor.getDefaultCPUProcessor().applyRGB(colors)
     except (ocio.Exception, ocio.ExceptionMissingFile) as error:
@@ -35,17 +34,15 @@ def _lut_processor(lut: Path) -> ocio.Processor:
     return config.getProcessor(context, ocio.FileTransform(str(lut.resolve())), ocio.TRANSFORM_DIR_FORWARD)
 
 
-def _view_processor(source: str, settings: Source) -> ocio.Processor:
+def _view_processor(source: str, display: str | None, view: str, look: str | None) -> ocio.Processor:
     config = ocio.Config.CreateFromFile(source)
-    display = settings.display or config.getDefaultDisplay()
+    display = display or config.getDefaultDisplay()
     if not (views := list(config.getViews(display))):
         raise StereoStyleError(f"{source}: has no display {display!r}. Choose from: {', '.join(config.getDisplays())}.")
-    if settings.view not in views:
-        raise StereoStyleError(
-            f"{settings.view}: is neither a file nor a view in {source}. Choose from: {', '.join(views)}."
-        )
+    if view not in views:
+        raise StereoStyleError(f"{view}: is neither a file nor a view in {source}. Choose from: {', '.join(views)}.")
     pipeline = ocio.LegacyViewingPipeline()
-    pipeline.setDisplayViewTransform(ocio.DisplayViewTransform(ocio.ROLE_SCENE_LINEAR, display, settings.view))
-    pipeline.setLooksOverrideEnabled(settings.look is not None)
-    pipeline.setLooksOverride(settings.look or "")
+    pipeline.setDisplayViewTransform(ocio.DisplayViewTransform(ocio.ROLE_SCENE_LINEAR, display, view))
+    pipeline.setLooksOverrideEnabled(look is not None)
+    pipeline.setLooksOverride(look or "")
     return pipeline.getProcessor(config)

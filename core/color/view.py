@@ -1,5 +1,7 @@
 """View transforms: from scene-linear light to what a viewer sees, and back."""
 
+from functools import lru_cache
+from pathlib import Path
 from typing import Protocol
 
 import torch
@@ -38,7 +40,22 @@ class Srgb:
 def view_transform(settings: Source, device: torch.device) -> ViewTransform:
     if settings.view == PLAIN_VIEW and not (settings.ocio or settings.look):
         return Srgb(settings.exposure)
+    lut = Path(settings.view).expanduser()
+    changed = lut.stat().st_mtime_ns if lut.is_file() else None
+    return _baked(settings.view, settings.ocio, settings.display, settings.look, settings.exposure, device, changed)
+
+
+@lru_cache(maxsize=2)
+def _baked(
+    view: str,
+    config: str | None,
+    display: str | None,
+    look: str | None,
+    exposure: float,
+    device: torch.device,
+    _: object,
+) -> ViewTransform:
     from .lut import LutView
     from .ocio import bake_view
 
-    return LutView(torch.from_numpy(bake_view(settings)), settings.exposure, device)
+    return LutView(torch.from_numpy(bake_view(view, config, display, look)), exposure, device)

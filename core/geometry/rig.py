@@ -108,4 +108,4 @@ class Rig(Checked):
 def rotation_matrix(quaternion: tuple[float, ...]) -> Matrix:
     w, x, y, z = quaternion
     cross = np.array([[0, -z, y, 0], [z, 0, -x, 0], [-y, x, 0, 0], [0, 0, 0, 0]], np.float64)
-    return np.eye(4) + 2 * w * cross + 2 * cross @ cross
+    return np.asarray(np.eye(4) + 2 * (w * cross + cross @ cross), np.float64)

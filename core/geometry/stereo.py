@@ -36,7 +36,7 @@ def between_eyes(frame: Frame, overrides: Mapping[str, Any], device: torch.devic
     left_depth, right_depth = depth_tensor(left.depth, device), depth_tensor(right.depth, device)
     rig = known_rig(frame, overrides)
     if rig is None:
-        reprojection = fit_reprojection(left.color, right.color, left_depth.cpu(), right_depth.cpu())
+        reprojection = fit_reprojection(left.color, right.color, left.depth, right.depth)
     else:
         reprojection = rig.left_to_right(frame.size)
     to_right = reprojected_offset(reprojection, left_depth)

@@ -12,7 +12,6 @@ from .exr import Part
 # A channel's part and its name there.
 Address = tuple[int, str]
 
-_BEAUTY = "combined"
 _BLENDER_COMPOSITE = "Composite"
 
 
@@ -57,7 +56,10 @@ def _split_view(channel: str, header: Mapping[str, Any], has_part_names: bool) -
 
 def view_layers(names: Collection[str]) -> list[str]:
     """Blender's view layers in a file. Its compositor's output counts only when there is nothing else."""
-    layers = [name[: -len(f".{_BEAUTY}.R")] for name in names if name.lower().endswith(f".{_BEAUTY}.r")]
+    by_beauty, by_depth = (
+        [n.removesuffix(end) for n in names if n.endswith(end)] for end in (".Combined.R", ".Depth.Z")
+    )
+    layers = by_beauty or by_depth
     return [layer for layer in layers if layer != _BLENDER_COMPOSITE] or layers
 
 
@@ -74,7 +76,7 @@ def choose_channels(channels: dict[str, Address], layer: str | None, source: str
         complete = (names for names in map(str.split, spellings) if all(name in ours for name in names))
         return [ours[name] for name in next(complete, [])]
 
-    groups = (f"{_BEAUTY}.", "", "rgba.", "rgb.", "image.")
+    groups = ("combined.", "", "rgba.", "rgb.", "image.")
     color = first_of(
         *(" ".join(group + letter for letter in letters) for group in groups for letters in ("rgba", "rgb"))
     )

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import OpenEXR
-import cv2
 from numpy.typing import NDArray
 
 from ..errors import StereoStyleError

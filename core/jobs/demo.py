@@ -25,7 +25,7 @@ def demo(folder: str | Path = "stereostyle-demo", progress: Progress = no_progre
     (last_render,) = read_frames(SAMPLE_SHOT, [painted[-1].number])
 
     def shown(frame: Frame, layout: Layout = Layout.SIDE_BY_SIDE) -> Pixels:
-        return arranged(frame, layout, Srgb(), torch.device("cpu"))
+        return arranged([view.color for view in frame.views.values()], layout, Srgb(), torch.device("cpu"))
 
     written = [pattern, folder / "windmill-before-after.png"]
     write_pictures(written[-1], [np.vstack([shown(last_render), shown(painted[-1])])])

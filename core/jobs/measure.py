@@ -82,7 +82,8 @@ def measure(
         return {name: view.to_display(to_tensor(eye.color[..., :3], _CPU)) for name, eye in frame.views.items()}
 
     errors: dict[tuple[str, str], list[float | None]] = defaultdict(list)
-    previous, shown = None, {}
+    previous: Frame | None = None
+    shown: dict[str, dict[str, Tensor]] = {}
     for done, (frame, painted) in enumerate(overlapped(lambda n: (render.read(n), result.read(n)), numbers)):
         progress("Measuring", done, len(numbers))
         if frame.size != painted.size or list(frame.views) != list(painted.views):

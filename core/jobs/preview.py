@@ -1,16 +1,19 @@
 """One frame, painted and shown as an ordinary picture. A process that stays alive answers again quickly."""
 
 import dataclasses
-from functools import lru_cache
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
-from ..frame import LEFT, Frame
+from ..frame import LEFT
 from ..io.pictures import write_pictures
 from ..io.reader import Render
 from ..layouts import arranged
-from ..pipeline import Pipeline
+from ..pipeline import Canvas, Pipeline
 from ..settings import Layout, Settings
+
+# The last frame painted, under all that its paint depends on. Strength and layout come after the paint.
+_last: dict[Hashable, Canvas] = {}
 
 
 def warm_up(**options: Any) -> None:
@@ -23,11 +26,19 @@ def preview(
 ) -> None:
     """It has the final's colours and stroke size, but no earlier frames, so not its exact strokes."""
     settings = Settings(**options)
-    render = Render(source, settings)
-    pipeline = Pipeline(settings)
-    picture = render.read(render.numbers[0] if frame is None else frame)
-    if layout == Layout.LEFT and picture.is_stereo:
-        # The left eye leads, so its paint does not depend on the right.
-        picture = dataclasses.replace(picture, views={LEFT: picture.views[LEFT]})
-    (painted,) = pipeline.run([picture])
-    write_pictures(Path(output), [arranged(painted, Layout(layout), pipeline.view, pipeline.device)])
+    render, pipeline = Render(source, settings), Pipeline(settings)
+    number = render.numbers[0] if frame is None else frame
+    render.require([number])
+    files = [pipeline.style.path, *(paths[number] for paths in render.files.values())]
+    key = repr(dataclasses.replace(settings, strength=1)), *((file, file.stat().st_mtime_ns) for file in files)
+    if key not in _last or (layout != Layout.LEFT and not _last[key].frame.is_stereo):
+        picture = render.read(number)
+        if layout == Layout.LEFT and picture.is_stereo:
+            # The left eye leads, so its paint does not depend on the right.
+            picture = dataclasses.replace(picture, views={LEFT: picture.views[LEFT]})
+        _last.clear()
+        (_last[key],) = pipeline.canvases([picture])
+    canvas = _last[key]
+    views = [layout] if layout in canvas.paint else list(canvas.paint)
+    colors = [canvas.plates[view].with_paint(canvas.paint[view], settings.strength) for view in views]
+    write_pictures(Path(output), [arranged(colors, Layout(layout), pipeline.view, pipeline.device)])

@@ -11,13 +11,13 @@ import torch
 from ..catalog import SUFFIX, StyleInfo, find_style, read_info
 from ..device import choose_device, choose_precision
 from ..errors import StereoStyleError
-from ..io.pictures import read_picture
 from ..networks.style_file import load_style, save_style
 from ..progress import Progress, no_progress
 from ..sample import SAMPLE_SHOT
 from ..settings import SCRATCH, Layout, Source, TrainingSettings
 from ..tensors import to_tensor
-from ..training.content import content_sources
+from ..training.content import content_sources, read_painting
+from ..training.crops import color_sample
 from ..training.download import vgg_weights
 from ..training.losses import LossWeights, PaintingLoss
 from ..training.trainer import Trainer
@@ -45,10 +45,10 @@ def train(
         raise StereoStyleError(f"{output}: is not a style file's name. End it with {SUFFIX}.")
     if output.exists():
         raise StereoStyleError(f"{output}: already exists. Choose another name, or delete it first.")
-    painting = read_picture(image, settings.painting_size)
+    painting = read_painting(image, settings.painting_size)
     start = None if settings.start == SCRATCH else load_style(find_style(settings.start))
     content = [content] if isinstance(content, str | Path) else list(content)
-    sources = content_sources(content or [SAMPLE_SHOT], Source(**(content and content_settings or {})))
+    sources = content_sources(content or [SAMPLE_SHOT], Source(**content_settings or {}) if content else Source())
 
     device = choose_device(settings)
     # float16 would need its gradients scaled, so a GPU trains in float32.
@@ -56,7 +56,8 @@ def train(
     winograd = device.type == "cpu" and precision == torch.float32
     vgg = VggFeatures(vgg_weights(settings, progress), settings.vgg, winograd).to(device)
     weights = LossWeights().scaled(settings.style_weight, settings.stability)
-    trainer = Trainer(start, PaintingLoss(vgg, to_tensor(painting, device), weights), sources, device, precision)
+    loss = PaintingLoss(vgg, to_tensor(painting, device), color_sample(sources).to(device), weights)
+    trainer = Trainer(start, loss, sources, device, precision)
 
     def save(path: Path) -> None:
         recipe = {name: getattr(settings, name) for name in ("vgg", "painting_size", "style_weight", "stability")}

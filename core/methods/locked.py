@@ -12,7 +12,7 @@ from .base import Motion
 from .surface_noise import SurfaceNoise
 from .transfer import Transfer
 
-KEEP = 0.9
+_KEEP = 0.96
 
 
 class Locked:
@@ -48,4 +48,4 @@ class Locked:
             return [fresh, fresh]
         onward = Transfer(link, picture, self._pictures[view])
         memories = zip(self._memories[view], PAINT_CYCLE.ages(self._motion.tick), strict=True)
-        return [onward.blend(fresh, memory, KEEP) if age else fresh for memory, age in memories]
+        return [onward.blend(fresh, memory, _KEEP) if age else fresh for memory, age in memories]

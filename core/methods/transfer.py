@@ -7,7 +7,7 @@ from torch import Tensor
 from ..geometry.correspondence import Correspondence
 
 # The change in display colour at which paint is no longer taken to belong to a surface.
-TOLERANCE = 0.08
+_TOLERANCE = 0.08
 
 
 def _smoothed(image: Tensor) -> Tensor:
@@ -29,7 +29,7 @@ class Transfer:
         _, height, width = picture.shape
         # Smoothing comes before squaring, so that render noise cancels out.
         change = _smoothed((picture - link.warp(other_picture)).mul_(link.visible))
-        agreement = change.square().sum(1, keepdim=True).div_(3 * TOLERANCE**2).square_().neg_().exp_()
+        agreement = change.square().sum(1, keepdim=True).div_(3 * _TOLERANCE**2).square_().neg_().exp_()
         full = F.interpolate(torch.cat([change, agreement], 1), scale_factor=2, mode="bilinear")[0, :, :height, :width]
         self._change, self._trust = full[:3], full[3:] * link.visible
 

@@ -1,6 +1,7 @@
 """The endless noise that tells the StyleNet where to put strokes in flat areas."""
 
 import math
+from functools import cache
 
 import torch
 import torch.nn.functional as F
@@ -15,18 +16,24 @@ _BLUR_PIXELS = (2.4, 6.4)
 _APRON = 2
 
 
+@cache
+def _table(device: torch.device) -> Tensor:
+    # Drawn on the CPU, whose generator gives the same numbers on every machine.
+    white = torch.randn(len(_BLUR_PIXELS), _TABLE_SIZE, _TABLE_SIZE, generator=torch.Generator().manual_seed(0))
+    across, down = torch.fft.rfftfreq(_TABLE_SIZE, SPACING), torch.fft.fftfreq(_TABLE_SIZE, SPACING)
+    falloff = (
+        2 * (math.pi * torch.tensor(_BLUR_PIXELS)[:, None, None]) ** 2 * (across.square() + down.square()[:, None])
+    )
+    table = torch.fft.irfft2(torch.fft.rfft2(white) * torch.exp(-falloff.clamp(max=30)))
+    return F.pad(table / table.std((1, 2), keepdim=True), (_APRON,) * 4, "circular").to(device)
+
+
 class NoiseField:
     """Two channels of unit Gaussian noise, one fine and one coarse, defined at every position."""
 
-    def __init__(self, device: torch.device, seed: int = 0) -> None:
-        # Drawn on the CPU, whose generator gives the same numbers on every machine.
-        white = torch.randn(len(_BLUR_PIXELS), _TABLE_SIZE, _TABLE_SIZE, generator=torch.Generator().manual_seed(seed))
-        blur = torch.tensor(_BLUR_PIXELS)[:, None, None]
-        across, down = torch.fft.rfftfreq(_TABLE_SIZE, SPACING), torch.fft.fftfreq(_TABLE_SIZE, SPACING)
-        frequency_squared = across.square() + down.square()[:, None]
-        table = torch.fft.irfft2(torch.fft.rfft2(white) * torch.exp(-2 * (math.pi * blur) ** 2 * frequency_squared))
-        self._table = F.pad(table / table.std((1, 2), keepdim=True), (_APRON,) * 4, "circular").to(device)
-        self._blur = blur.to(device)
+    def __init__(self, device: torch.device) -> None:
+        self._table = _table(device)
+        self._blur = torch.tensor(_BLUR_PIXELS, device=device)[:, None, None]
 
     def screen_positions(self, size: tuple[int, int]) -> Tensor:
         """The positions of the pixels at which a picture of this height and width takes its noise."""

@@ -17,6 +17,11 @@ NOISE_CHANNELS = 2
 _NOISE_GAIN = 0.3
 
 
+def _rectified(features: Tensor) -> Tensor:
+    # Leaky, because a plain ReLU can switch every channel off at once and leave a flat grey patch.
+    return F.leaky_relu_(features, 0.1)
+
+
 class NormedConv(nn.Module):
     """A convolution and a norm that training eases from each crop's own statistics to fixed ones."""
 
@@ -65,7 +70,7 @@ class Residual(nn.Module):
         self.second = NormedConv(channels, channels, gain=0.3)
 
     def forward(self, features: Tensor) -> Tensor:
-        change: Tensor = self.second(self.first(features).relu_())
+        change: Tensor = self.second(_rectified(self.first(features)))
         return change.add_(features[..., 2:-2, 2:-2])
 
 
@@ -88,11 +93,11 @@ class StyleNet(nn.Module):
         H and W are multiples of STRIDE. The result is MARGIN smaller on every side.
         """
         packed = torch.cat([F.pixel_unshuffle((picture - 0.5) * 4, 2), noise * _NOISE_GAIN], 1)
-        fine = self.stem(packed.to(self.head.weight.dtype).contiguous(memory_format=torch.channels_last)).relu_()
-        coarse = self.blocks(self.down(fine).relu_())
+        fine = _rectified(self.stem(packed.to(self.head.weight.dtype).contiguous(memory_format=torch.channels_last)))
+        coarse = self.blocks(_rectified(self.down(fine)))
         features = self.up(F.interpolate(coarse, scale_factor=2))
         inset = (fine.shape[-1] - features.shape[-1]) // 2
-        features = features.addcmul_(fine[..., inset:-inset, inset:-inset], self.skip_gain).relu_()
+        features = _rectified(features.addcmul_(fine[..., inset:-inset, inset:-inset], self.skip_gain))
         return F.pixel_shuffle(self.head(features), 2).float() + 0.5
 
     def set_instance_share(self, share: float) -> None:

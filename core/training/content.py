@@ -1,4 +1,4 @@
-"""The pictures that a style is trained on."""
+"""The pictures that a style is trained on: the painting, and subjects to practise on."""
 
 import functools
 from collections.abc import Iterable
@@ -22,6 +22,11 @@ _PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp"}
 _MOST_FRAMES = 24
 _SHORT_SIDE = 600
 _CPU = torch.device("cpu")
+
+
+def read_painting(path: Path, size: int) -> Pixels:
+    """Slightly softened: detail as fine as a pixel cannot be moved by part of one, so it is not worth learning."""
+    return np.asarray(cv2.GaussianBlur(read_picture(path, size), (0, 0), 0.6))
 
 
 def content_sources(content: Iterable[str | Path], settings: Source) -> list[PictureSource]:

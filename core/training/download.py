@@ -31,7 +31,7 @@ def vgg_weights(settings: TrainingSettings, progress: Progress = no_progress) ->
             super().__init__(total=kwargs.get("total"), initial=kwargs.get("initial", 0), file=io.StringIO())
 
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
-            progress("Downloading VGG", self.n >> 20, max(1, int(self.total or 0) >> 20))
+            progress("Downloading VGG", self.n, max(1, self.n, self.total or 0))
 
     try:
         return Path(hf_hub_download(repository, _FILE, tqdm_class=Relay))

@@ -10,6 +10,8 @@ from .palette import CELL, Palette
 from .vgg import VggFeatures, gram
 
 _CONTENT_STAGE = 2
+# Unchecked, the network fakes fine grain with a weave tied to its pixel grid, which cannot follow a surface.
+_FINE_SHARE = 15
 
 
 @dataclass(frozen=True)
@@ -17,13 +19,23 @@ class LossWeights:
     """Relative to the content loss."""
 
     # By VGG stage. The deep ones hold the large strokes.
-    style: tuple[float, ...] = (1000.0, 2000.0, 4000.0, 4000.0)
-    tone: float = 150.0
+    style: tuple[float, ...] = (8.0, 22.0, 30.0, 14.0)
+    # The palette's colours are held loosely in each cell, and firmly over several.
+    tone: float = 80.0
+    broad_tone: float = 1200.0
     gamut: float = 200.0
-    stability: float = 1500.0
+    stability: float = 900.0
 
     def scaled(self, style: float, stability: float) -> "LossWeights":
         return replace(self, style=tuple(weight * style for weight in self.style), stability=self.stability * stability)
+
+
+def _finest(picture: Tensor) -> Tensor:
+    return picture[..., 1:-1, 1:-1] - F.avg_pool2d(picture, 3, 1)
+
+
+def _size(matrix: Tensor) -> Tensor:
+    return (matrix.square().mean() + 1e-12).sqrt()
 
 
 def _region_grams(features: Tensor, masks: Tensor) -> Tensor:
@@ -39,9 +51,7 @@ class PaintingLoss:
         self._palette = Palette(painting, subjects)
         activations = vgg(painting[None])
         self._grams = [_region_grams(features, self._palette.masks) for features in activations]
-        # Dividing by each Gram's size evens out bold and pale paintings, and shallow and deep stages.
-        sizes = [gram(features).square().mean().sqrt().clamp(min=1e-5) for features in activations]
-        self._style_weights = [weight / size for weight, size in zip(weights.style, sizes, strict=True)]
+        self._sizes = [_size(gram(features)) for features in activations]
 
     def __call__(self, painted: Tensor, content: Tensor, repainted: Tensor) -> dict[str, Tensor]:
         """Weighted terms. `repainted` is the same content, painted a few pixels aside and moved back."""
@@ -50,11 +60,19 @@ class PaintingLoss:
         with torch.autocast(content.device.type, enabled=False):
             shares, tones = self._palette.match(content)
             targets = [torch.tensordot(shares, grams, 1) for grams in self._grams]
-        stages = zip(activations, targets, self._style_weights, strict=True)
+        # Relative errors even out bold and pale paintings. Left unsquared, an unusual crop cannot swamp the rest.
+        style = [
+            weight * _size(gram(ours) - target) / (_size(target) * size).sqrt()
+            for ours, target, size, weight in zip(activations, targets, self._sizes, self._weights.style, strict=True)
+        ]
+        unsteady = painted - repainted
+        off_tone = F.avg_pool2d(painted, CELL) - tones
         return {
             "content": F.mse_loss(activations[_CONTENT_STAGE - 1], content_features),
-            "style": torch.stack([weight * F.mse_loss(gram(ours), target) for ours, target, weight in stages]).sum(),
-            "tone": self._weights.tone * F.mse_loss(F.avg_pool2d(painted, CELL), tones),
+            "style": torch.stack(style).sum(),
+            "tone": self._weights.tone * off_tone.square().mean(),
+            "broad_tone": self._weights.broad_tone * F.avg_pool2d(off_tone, 6, 2).square().mean(),
             "gamut": self._weights.gamut * (painted - painted.clamp(0, 1)).square().mean(),
-            "stability": self._weights.stability * F.mse_loss(painted, repainted),
+            "stability": self._weights.stability
+            * (unsteady.square().mean() + _FINE_SHARE * _finest(unsteady).square().mean()),
         }

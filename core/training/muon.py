@@ -32,4 +32,5 @@ class Muon(torch.optim.Optimizer):
                 momentum = self.state[kernel].setdefault("momentum", torch.zeros_like(kernel))
                 momentum.lerp_(kernel.grad, 1 - _MOMENTUM)
                 direction = kernel.grad.lerp(momentum, _MOMENTUM).flatten(1)
-                kernel.sub_(_orthogonalized(direction).view(kernel.shape), alpha=group["lr"])
+                typical_singular_value = kernel.norm() / len(kernel) ** 0.5
+                kernel.sub_(_orthogonalized(direction).view(kernel.shape) * typical_singular_value, alpha=group["lr"])

@@ -14,8 +14,10 @@ from torch import Tensor
 CELL = 8
 _REGIONS = 12
 _SOFTNESS = 0.02
+# How much of its own colour a cell keeps, so that things which share a region can still be told apart.
+_OWN_COLOR = 0.3
 # Brightness, red against green, and yellow against blue, weighted by how much each tells regions apart.
-_OPPONENT = [[0.3, 0.55, 0.15], [1.2, -1.2, 0.0], [0.35, 0.35, -0.7]]
+_OPPONENT = [[0.36, 0.66, 0.18], [0.9, -0.9, 0.0], [0.28, 0.28, -0.56]]
 
 
 def _cells(pictures: Tensor) -> Tensor:
@@ -57,8 +59,11 @@ class Palette:
 
     def match(self, subject: Tensor) -> tuple[Tensor, Tensor]:
         """For a (1, 3, H, W) crop: each region's share of it, and each cell's colour in the painting's palette."""
-        membership = self._membership(_cells(subject))
-        colors = (membership @ self._colors).T.unflatten(1, (math.ceil(subject.shape[2] / CELL), -1))
+        cells = _cells(subject)
+        membership = self._membership(cells)
+        colors = (
+            (membership @ self._colors).lerp(cells, _OWN_COLOR).T.unflatten(1, (math.ceil(subject.shape[2] / CELL), -1))
+        )
         return membership.mean(0), colors[None]
 
     def _membership(self, colors: Tensor) -> Tensor:

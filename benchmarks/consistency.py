@@ -1,0 +1,45 @@
+"""`locked` against `independent`, for every bundled style, on shots that no style was trained on.
+
+python -m benchmarks.consistency [--paintings FOLDER] [SCENE ...]
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import stereostyle
+
+from .shots import rendered
+
+_FRAMES = 24
+_SAMPLES = {"windmill": 16, "parlour": 8, "dancer": 8}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenes", nargs="*", default=list(_SAMPLES))
+    parser.add_argument("--paintings", type=Path, help="A folder of STYLE.jpg, to measure style distance too.")
+    arguments = parser.parse_args()
+    print("| Shot | Style | Stereo error | Temporal error | Sharpness | Style distance |\n|---|---|---|---|---|---|")
+    for scene in arguments.scenes:
+        shot = rendered(scene, 640, _FRAMES, _SAMPLES[scene])
+        for style in stereostyle.styles():
+            painting = arguments.paintings and arguments.paintings / f"{style.name}.jpg"
+            figures = []
+            for method in ("locked", "independent"):
+                with tempfile.TemporaryDirectory() as folder:
+                    painted = Path(folder) / "painted.####.exr"
+                    stereostyle.stylize(shot, painted, style=style.name, method=method)
+                    figures.append(stereostyle.measure(shot, painted, painting=painting).styled)
+            ours, baseline = figures
+            cells = [
+                f"{ours.stereo_error:.5f}, {baseline.stereo_error / ours.stereo_error:.0f}x lower",
+                f"{ours.temporal_error:.5f}, {baseline.temporal_error / ours.temporal_error:.1f}x lower",
+                f"{ours.sharpness / baseline.sharpness:.0%}",
+                f"{ours.style_distance / baseline.style_distance:.2f}x" if painting else "",
+            ]
+            print(f"| {scene} | {style.name} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+import safetensors.torch
+import stereostyle
+import torch
+import torch.nn.functional as F
+from PIL import Image, ImageCms
+from stereostyle import StereoStyleError
+from stereostyle.io.pictures import read_picture
+from stereostyle.settings import Backbone, TrainingSettings
+from stereostyle.training.download import vgg_weights
+from stereostyle.training.palette import Palette
+from stereostyle.training.vgg import VggFeatures
+from stereostyle.training.winograd import WinogradConv
+
+from tests.core import shots
+
+
+@pytest.fixture(scope="module")
+def vgg_folder():
+    try:
+        return vgg_weights(TrainingSettings()).parent
+    except StereoStyleError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def painting(tmp_path):
+    """Red and black stripes: like neither bundled style."""
+    y, x = np.mgrid[:128, :160]
+    Image.fromarray((np.sin((x + y) / 3)[..., None] * [80, 10, 10] + [150, 20, 20]).astype(np.uint8)).save(
+        tmp_path / "red.png"
+    )
+    return tmp_path / "red.png"
+
+
+def test_training_moves_a_style_toward_its_painting(painting, vgg_folder, tmp_path):
+    style = stereostyle.train(painting, tmp_path / "red.safetensors", steps=30, credit="Ours", vgg_folder=vgg_folder)
+    assert (style.title, style.credit) == ("red", "Ours")
+    assert {path.name for path in tmp_path.iterdir()} == {"red.png", "red.safetensors", "red.preview.jpg"}
+    render = shots.write(tmp_path / "shot.exr", shots.frame(1, size=(96, 160)))
+    distances = []
+    for name in ("starry-night", str(style.path)):
+        (output,) = stereostyle.stylize(render, tmp_path / "out.exr", style=name)
+        distances.append(stereostyle.measure(render, output, painting=painting).styled.style_distance)
+    assert distances[1] < distances[0] / 2
+
+
+def test_training_from_scratch_on_a_folder_of_pictures(painting, vgg_folder, tmp_path):
+    style = stereostyle.train(painting, tmp_path / "a.safetensors", tmp_path, start="scratch", steps=4)
+    assert Image.open(style.thumbnail).width > 0
+
+
+def test_mistakes_stop_training_before_it_starts(painting, tmp_path):
+    (tmp_path / "taken.safetensors").write_text("mine")
+    (tmp_path / "empty").mkdir()
+    for arguments, options, cause in [
+        ((painting, tmp_path / "taken.safetensors"), {}, "already exists"),
+        ((painting, tmp_path / "a.pth"), {}, "safetensors"),
+        ((tmp_path / "taken.safetensors", tmp_path / "a.safetensors"), {}, "not a readable picture"),
+        ((painting, tmp_path / "a.safetensors", tmp_path / "empty"), {}, "holds no pictures"),
+        ((painting, tmp_path / "a.safetensors"), {"vgg_folder": tmp_path}, "not vgg16's weights"),
+    ]:
+        with pytest.raises(StereoStyleError, match=cause):
+            stereostyle.train(*arguments, **options)
+    assert (tmp_path / "taken.safetensors").read_text() == "mine"
+
+
+def test_vgg19_is_read_by_torchvisions_layer_numbers(tmp_path):
+    widths = {0: 4, 2: 4, 5: 6, 7: 6, 10: 8, 12: 8, 14: 8, 16: 9, 19: 10, 21: 10, 23: 10, 25: 11}
+    tensors, inputs = {}, 3
+    for index, outputs in widths.items():
+        tensors |= {
+            f"features.{index}.weight": torch.ones(outputs, inputs, 3, 3),
+            f"features.{index}.bias": torch.ones(outputs),
+        }
+        inputs = outputs
+    safetensors.torch.save_file(tensors, tmp_path / "model.safetensors")
+    features = VggFeatures(tmp_path / "model.safetensors", Backbone.VGG19)(torch.rand(1, 3, 32, 32))
+    assert [tuple(stage.shape[1:3]) for stage in features] == [(4, 32), (6, 16), (9, 8), (11, 4)]
+
+
+@pytest.mark.parametrize("size", [(8, 8), (1, 5), (13, 22)])
+def test_winograd_equals_convolution_both_ways(size):
+    torch.manual_seed(0)
+    weight, bias, features = torch.randn(7, 5, 3, 3), torch.randn(7), torch.randn(2, 5, *size, requires_grad=True)
+    ours, theirs = WinogradConv(weight, bias)(features), F.conv2d(features, weight, bias, padding=1)
+    assert torch.allclose(ours, theirs, atol=1e-3)
+    gradients = [torch.autograd.grad(result.sin().sum(), features)[0] for result in (ours, theirs)]
+    assert torch.allclose(*gradients, atol=1e-2)
+
+
+def test_the_palette_gives_light_subjects_the_paintings_light_colours():
+    light, dark = torch.tensor([0.9, 0.8, 0.2]), torch.tensor([0.0, 0.1, 0.4])
+    painting = torch.cat([color[:, None, None].expand(3, 32, 32) for color in (light, dark)], 2)
+    greys = torch.linspace(0, 1, 20)[:, None, None, None].expand(20, 3, 8, 8)
+    palette = Palette(painting, greys)
+    assert torch.allclose(palette.match(greys[-1:])[1].flatten(), light, atol=0.25)
+    assert torch.allclose(palette.match(greys[:1])[1].flatten(), dark, atol=0.25)
+
+
+def test_a_picture_reads_the_same_however_it_was_saved(tmp_path):
+    grey = np.add.outer(np.arange(32) * 4, np.arange(48) * 2).astype(np.uint8)
+    image = Image.fromarray(grey)
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    image.rotate(90, expand=True).save(tmp_path / "turned.jpg", exif=exif, quality=98)
+    Image.fromarray(grey.astype(np.uint16) * 257).save(tmp_path / "deep.png")
+    image.convert("RGBA").save(tmp_path / "profiled.png", icc_profile=profile)
+    image.convert("CMYK").save(tmp_path / "print.tif")
+    image.convert("P").save(tmp_path / "indexed.png")
+    for path in tmp_path.iterdir():
+        assert np.abs(read_picture(path) - grey[..., None] / 255).max() < 0.02, path.name
