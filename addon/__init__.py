@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import command, gallery, live_preview, operators, panel, preferences, properties, tasks, worker
+from . import command, gallery, operators, panel, preferences, preview, properties, tasks, worker
 
 _CLASSES = (*preferences.CLASSES, *properties.CLASSES, *operators.CLASSES, *panel.CLASSES)
 _commands: list[object] = []
@@ -17,7 +17,7 @@ def register() -> None:
 
 def unregister() -> None:
     tasks.abandon()
-    live_preview.stop()
+    preview.stop()
     worker.stop()
     gallery.release()
     bpy.utils.unregister_cli_command(_commands.pop())

@@ -10,7 +10,7 @@ from ..core.options import options_of
 from ..core.progress import ProgressLines
 from ..core.settings import Settings
 from . import jobs, worker
-from .properties import SCENE_OPTIONS
+from .scene_ref import SceneRef
 from .tasks import Task
 
 _JOBS = {None: jobs.render_and_stylize, "render": jobs.render, "stylize": jobs.stylize}
@@ -25,7 +25,7 @@ def build_parser() -> Parser:
     parser.add_argument("--only", choices=("render", "stylize"), help="Do one of the two steps.")
     parser.add_argument("--scene", help="Default: the active scene.")
     parser.add_argument("--folder", help="Where passes and painted frames go. Default: the scene's setting.")
-    skipped = [entry.name for entry in options_of(Settings) if entry.name not in SCENE_OPTIONS]
+    skipped = [entry.name for entry in options_of(Settings) if entry.name not in jobs.SCENE_OPTIONS]
     add_flags(parser, "painting (the scene's own settings come before these defaults)", Settings, skipped)
     return parser
 
@@ -47,7 +47,7 @@ def main(argv: list[str]) -> int:
         overrides = given(arguments, Settings) | ({"folder": arguments.folder} if arguments.folder else {})
         for name, value in overrides.items():
             setattr(scene.stereostyle, name, value)
-        job = _JOBS[arguments.only](scene, arguments.frames)
+        job = _JOBS[arguments.only](SceneRef(scene), arguments.frames)
         print(Task(job, interactive=False).finish(ProgressLines(sys.stdout)))
     except (StereoStyleError, OSError) as error:
         print(f"stereostyle: {error}", file=sys.stderr)

@@ -13,8 +13,12 @@ from ..core.progress import ProgressLines
 from ..core.settings import TrainingSettings
 from . import jobs, tasks
 from .folders import absolute
+from .install import install_runtime
+from .new_style import new_style
 from .prepare import prepare_scene
+from .preview import preview_frame
 from .properties import derived_property
+from .scene_ref import SceneRef
 from .tasks import Cancelled, Job, Task
 
 _TICK_SECONDS = 0.03
@@ -26,18 +30,18 @@ class JobOperator(bpy.types.Operator):
         cls.poll_message_set("StereoStyle is busy")
         return tasks.current is None
 
-    def job(self, scene: Any) -> Job[str]:
+    def job(self, scene: SceneRef) -> Job[str]:
         raise NotImplementedError
 
     def execute(self, context: Any) -> set[str]:
-        task = Task(self.job(context.scene), interactive=False)
+        task = Task(self.job(SceneRef(context.scene)), interactive=False)
         return self._outcome(lambda: task.finish(ProgressLines(sys.stdout)))
 
     def invoke(self, context: Any, event: Any) -> set[str]:
         return self.start(context)
 
     def start(self, context: Any) -> set[str]:
-        self._task = Task(self.job(context.scene), interactive=True)
+        self._task = Task(self.job(SceneRef(context.scene)), interactive=True)
         self._status: tuple[str, float] | None = None
         self._timer = context.window_manager.event_timer_add(_TICK_SECONDS, window=context.window)
         context.window_manager.modal_handler_add(self)
@@ -105,7 +109,7 @@ class PaintShot(JobOperator):
     bl_label = "Paint Shot"
     bl_options = {"UNDO"}
 
-    def job(self, scene: Any) -> Job[str]:
+    def job(self, scene: SceneRef) -> Job[str]:
         return jobs.paint_shot(scene)
 
 
@@ -115,7 +119,7 @@ class RenderPasses(JobOperator):
     bl_idname = "stereostyle.render_passes"
     bl_label = "Render Passes"
 
-    def job(self, scene: Any) -> Job[str]:
+    def job(self, scene: SceneRef) -> Job[str]:
         return jobs.render(scene)
 
 
@@ -125,7 +129,7 @@ class Stylize(JobOperator):
     bl_idname = "stereostyle.stylize"
     bl_label = "Stylize"
 
-    def job(self, scene: Any) -> Job[str]:
+    def job(self, scene: SceneRef) -> Job[str]:
         return jobs.stylize(scene)
 
 
@@ -136,7 +140,7 @@ class LoadResult(JobOperator):
     bl_label = "Load Result"
     bl_options = {"UNDO"}
 
-    def job(self, scene: Any) -> Job[str]:
+    def job(self, scene: SceneRef) -> Job[str]:
         return jobs.load_result(scene)
 
 
@@ -153,8 +157,8 @@ class PreviewFrame(JobOperator):
         options={"SKIP_SAVE"},
     )
 
-    def job(self, scene: Any) -> Job[str]:
-        return jobs.preview_frame(scene, self.render)
+    def job(self, scene: SceneRef) -> Job[str]:
+        return preview_frame(scene, self.render)
 
 
 class NewStyle(ImportHelper, JobOperator):
@@ -167,8 +171,8 @@ class NewStyle(ImportHelper, JobOperator):
     filter_folder: bpy.props.BoolProperty(description="Show folders", default=True, options={"HIDDEN"})
     minutes: derived_property(next(entry for entry in options_of(TrainingSettings) if entry.name == "minutes"))
 
-    def job(self, scene: Any) -> Job[str]:
-        return jobs.new_style(scene, absolute(self.filepath), self.minutes)
+    def job(self, scene: SceneRef) -> Job[str]:
+        return new_style(scene, absolute(self.filepath), self.minutes)
 
     def execute(self, context: Any) -> set[str]:
         # The file browser ends by calling this.
@@ -186,8 +190,8 @@ class InstallRuntime(JobOperator):
     bl_idname = "stereostyle.install_runtime"
     bl_label = "Install Runtime"
 
-    def job(self, scene: Any) -> Job[str]:
-        return jobs.install_runtime()
+    def job(self, scene: SceneRef) -> Job[str]:
+        return install_runtime()
 
 
 class Cancel(bpy.types.Operator):

@@ -50,7 +50,9 @@ class RenderStep:
 
 
 def rendered_layers(scene: Any) -> list[str]:
-    return [layer.name for layer in scene.view_layers if layer.use]
+    if layers := [layer.name for layer in scene.view_layers if layer.use]:
+        return layers
+    raise StereoStyleError(f"Scene {scene.name!r} has no view layer to render. Turn on Use for Rendering.")
 
 
 def render_passes(scene: Any, frames: Sequence[int], target: Pattern) -> Job[None]:
@@ -78,8 +80,8 @@ def render_passes(scene: Any, frames: Sequence[int], target: Pattern) -> Job[Non
 
 def _check_scene(scene: Any) -> None:
     render = scene.render
-    if not rendered_layers(scene):
-        raise StereoStyleError(f"Scene {scene.name!r} has no view layer to render. Turn on Use for Rendering.")
+    if bpy.app.is_job_running("RENDER"):
+        raise StereoStyleError("Blender is rendering. Wait for it to finish.")
     if render.engine == "BLENDER_WORKBENCH":
         raise StereoStyleError("Workbench renders no motion. Choose Cycles or EEVEE.")
     if render.use_multiview and render.views_format != "STEREO_3D":

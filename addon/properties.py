@@ -7,10 +7,9 @@ import bpy
 
 from ..core.options import Option, options_of
 from ..core.settings import Layout, Settings
-from . import gallery, live_preview
+from . import gallery, preview
+from .jobs import SCENE_OPTIONS
 
-# The scene supplies the rest: its range, its layers, its view transform and its camera.
-SCENE_OPTIONS = ("style", "method", "strength", "temporal", "device", "precision")
 _BLEND_RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 
 
@@ -40,7 +39,7 @@ class StereoStyleSettings(bpy.types.PropertyGroup):
         options=set(),
     )
     preview_layout: derived_property(
-        Option("show", Layout, Layout.LEFT, "Which eyes the preview shows", 0, 0), update=live_preview.on_change
+        Option("show", Layout, Layout.LEFT, "Which eyes the preview shows", 0, 0), update=preview.on_change
     )
     folder: bpy.props.StringProperty(
         name="Folder",
@@ -58,7 +57,7 @@ class StereoStyleSettings(bpy.types.PropertyGroup):
 
 StereoStyleSettings.__annotations__.update(
     {
-        entry.name: derived_property(entry, update=live_preview.on_change)
+        entry.name: derived_property(entry, update=preview.on_change)
         for entry in options_of(Settings)
         if entry.name in SCENE_OPTIONS
     }

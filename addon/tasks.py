@@ -68,9 +68,11 @@ class Task:
         return None
 
     def finish(self, progress: Progress) -> str:
-        while (message := self.advance(0.05)) is None:
-            if self.step:
-                progress(*self.step.progress)
+        message = None
+        while message is None:
+            step, message = self.step, self.advance(0.05)
+            if step:
+                progress(*step.progress)
         return message
 
     def cancel(self) -> None:

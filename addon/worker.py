@@ -13,7 +13,7 @@ from typing import Any
 
 from ..core.errors import StereoStyleError
 from ..core.worker import REPLY_MARK
-from .preferences import runtime_problem, worker_python
+from .preferences import own_python, runtime_problem, worker_python
 
 _EXTENSION_FOLDER = Path(__file__).parent.parent
 
@@ -25,11 +25,13 @@ class Worker:
         self._last_words: deque[str] = deque(maxlen=1)
         # Blender's own Python settings would break another Python.
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
+        # A studio's own Python may find its packages through PYTHONPATH.
+        search_path = [str(_EXTENSION_FOLDER), os.environ.get("PYTHONPATH", "") if own_python() else ""]
         try:
             self.process: subprocess.Popen[str] = subprocess.Popen(
-                # -B: the add-on's folder may be read-only. -P and -s: nothing stray is imported.
-                [str(python), "-B", "-P", "-s", "-m", "core.worker"],
-                env=environment | {"PYTHONPATH": str(_EXTENSION_FOLDER)},
+                # -B: the add-on's folder may be read-only. -P: nothing is imported from the current folder.
+                [str(python), "-B", "-P", "-m", "core.worker"],
+                env=environment | {"PYTHONPATH": os.pathsep.join(filter(None, search_path))},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

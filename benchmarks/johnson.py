@@ -1,4 +1,4 @@
-"""The network of Johnson, Alahi and Fei-Fei (2016), as the yardstick for speed. Its time does not depend on its weights."""
+"""The network of Johnson, Alahi and Fei-Fei (2016), the yardstick for speed. Its weights do not affect its time."""
 
 from torch import Tensor, nn
 

@@ -87,7 +87,7 @@ class TrainingSettings(Compute):
     steps: int | None = option(None, "Train for this many steps instead of for a time.", 1, 1e9)
     start: str = option("starry-night", "The style to start from, or 'scratch', which needs 2000 steps or more.")
     painting_size: int = option(600, "The painting's short side in pixels. Larger gives larger strokes.", 64, 2048)
-    style_weight: float = option(1.0, "How far the painting wins over the subject.", 0.01, 100)
+    style_weight: float = option(0.7, "How far the painting wins over the subject.", 0.01, 100)
     stability: float = option(1.0, "How firmly strokes hold still when the picture moves.", 0, 100)
     title: str | None = option(None, "The style's title. Default: the image's name.")
     credit: str = option("", "The painter, date and terms, stored in the style file.")

@@ -20,7 +20,7 @@ def pixel_positions(height: int, width: int, device: torch.device) -> Tensor:
 
 def in_bands(height: int) -> int:
     """How many bands of rows to sample in. On the CPU, grid_sample shares only its batch between threads."""
-    return max(bands for bands in range(1, 2 * torch.get_num_threads() + 1) if height % bands == 0)
+    return max(bands for bands in range(1, torch.get_num_threads() + 1) if height % bands == 0)
 
 
 def sample(image: Tensor, position: Tensor, mode: Interpolation) -> Tensor:

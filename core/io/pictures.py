@@ -18,6 +18,8 @@ def read_picture(path: Path, short_side: int | None = None) -> Pixels:
     """(H, W, 3) sRGB in 0..1, as a viewer shows it: upright, colour-managed, and over white."""
     try:
         with Image.open(path) as file:
+            # Lets a large JPEG be decoded at a fraction of its size.
+            file.draft(None, (2 * short_side, 2 * short_side) if short_side else None)
             image = _as_srgb(ImageOps.exif_transpose(file))
     except (OSError, ValueError, Image.DecompressionBombError, ImageCms.PyCMSError) as error:
         cause = "does not exist" if not path.exists() else "is not a readable picture"

@@ -8,7 +8,7 @@ from torch import Tensor
 from .noise import SPACING
 from .stylenet import MARGIN, STRIDE, StyleNet
 
-_TILE_SIDE = {"cpu": 640, "cuda": 2176, "mps": 1280}
+_TILE_SIDE = {"cpu": 1088, "cuda": 2176, "mps": 1280}
 
 
 def _mirrored(start: int, stop: int, extent: int, device: torch.device) -> Tensor:

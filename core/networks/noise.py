@@ -12,7 +12,7 @@ from ..geometry.warp import pixel_positions, sample
 # The network takes noise at half size, so the table holds one value for every second pixel.
 SPACING = 2
 _TABLE_SIZE = 1024
-_BLUR_PIXELS = (2.4, 6.4)
+_BLUR_PIXELS = (2.4, 10.0)
 _APRON = 2
 
 

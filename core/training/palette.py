@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 CELL = 8
-_REGIONS = 12
+_REGIONS = 16
 _SOFTNESS = 0.02
 # How much of its own colour a cell keeps, so that things which share a region can still be told apart.
 _OWN_COLOR = 0.3
@@ -45,7 +45,8 @@ class Palette:
     def __init__(self, painting: Tensor, subjects: Tensor) -> None:
         """`painting` is (3, H, W). `subjects` is a (B, 3, h, w) sample of what will be painted."""
         colors = _cells(painting[None])
-        members = _regions(_opponent(colors))
+        # Hue counts double here, so that small accents get regions of their own.
+        members = _regions(_opponent(colors) * colors.new_tensor([1, 2, 2]))
         rows = math.ceil(painting.shape[1] / CELL)
         # (regions, rows, columns): where each region lies in the painting.
         self.masks = members.T.unflatten(1, (rows, -1))

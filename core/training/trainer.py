@@ -12,9 +12,9 @@ from .crops import PictureSource, random_crop
 from .losses import PaintingLoss
 from .muon import Muon
 
-_PAINTED = 176
-_CROP = _PAINTED + 2 * MARGIN
+_JUDGED = 160
 _LARGEST_SHIFT = 7
+_CROP = _JUDGED + _LARGEST_SHIFT + 1 + 2 * MARGIN
 _RENDER_NOISE = 0.008
 _WARM_UP_STEPS = 20
 _COOL_DOWN_SHARE = 0.5
@@ -55,13 +55,12 @@ class Trainer:
         across, down = (int(shift) for shift in random.integers(0, _LARGEST_SHIFT + 1, 2))
         grain = scene.new_tensor(random.normal(0, _RENDER_NOISE, scene.shape))
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._precision == torch.bfloat16):
-            painted = self._paint(scene, noise_origin, 0, 0)
+            # The shift also keeps VGG's pooling off the network's own grid, which it would learn to exploit.
+            painted = self._paint(scene, noise_origin, 0, 0)[..., down : down + _JUDGED, across : across + _JUDGED]
             # The two copies are interchangeable, so the gradient of one serves for both.
             with torch.no_grad():
-                shifted = self._paint(scene + grain, noise_origin, across, down)
-                repainted = painted.clone()
-                repainted[..., down:, across:] = shifted[..., : _PAINTED - down, : _PAINTED - across]
-            content = scene[None, :, MARGIN : MARGIN + _PAINTED, MARGIN : MARGIN + _PAINTED]
+                repainted = self._paint(scene + grain, noise_origin, across, down)[..., :_JUDGED, :_JUDGED]
+            content = scene[None, :, MARGIN + down :, MARGIN + across :][..., :_JUDGED, :_JUDGED]
             terms = self._loss(painted, content, repainted)
         self.network.zero_grad()
         torch.stack(list(terms.values())).sum().backward()

@@ -98,6 +98,8 @@ def settings_of(struct, depth=2):
     """Every plain setting of a Blender struct, and of the structs inside it."""
     values = {}
     for prop in struct.bl_rna.properties:
+        if getattr(prop, "is_deprecated", False):
+            continue
         value = getattr(struct, prop.identifier)
         if prop.type == "POINTER":
             if depth and value and prop.identifier != "rna_type" and not isinstance(value, bpy.types.ID):

@@ -118,7 +118,7 @@ def painting(tmp_path, addon):
     """A long Stylize, caught after its first frames."""
     scene = scenes.blocks(tmp_path, frames=(1, 40), size=(64, 36))
     ops.render_passes()
-    task = addon.tasks.Task(addon.jobs.stylize(scene), interactive=False)
+    task = addon.tasks.Task(addon.jobs.stylize(addon.scene_ref.SceneRef(scene)), interactive=False)
     wait_until(lambda: task.advance() or scenes.painted_file(2).exists())
     return task
 
@@ -132,6 +132,16 @@ def test_cancelling_keeps_whole_frames_only(painting, addon):
     frames = list(scenes.painted_file(1).parent.iterdir())
     assert 2 <= len(frames) < 40
     assert all(path.name.startswith("ViewLayer.") and exr_files.eyes(path).any() for path in frames)
+
+
+def test_an_undo_while_the_worker_runs_does_no_harm(tmp_path, addon):
+    scene = scenes.blocks(tmp_path)
+    for _ in range(2):
+        bpy.ops.ed.undo_push()
+    task = addon.tasks.Task(addon.jobs.paint_shot(addon.scene_ref.SceneRef(scene)), interactive=False)
+    task.advance()
+    bpy.ops.ed.undo()
+    assert task.finish(lambda *_: None).startswith("Loaded")
 
 
 def test_a_worker_that_dies_is_reported_and_replaced(painting, addon):
@@ -212,7 +222,7 @@ def test_the_runtime_installs_from_wheels_and_outlasts_a_failed_repair(no_runtim
     assert ops.install_runtime() == {"FINISHED"}
     runtime = addon.preferences.runtime_folder()
 
-    repair = addon.tasks.Task(addon.jobs.install_runtime(), interactive=False)
+    repair = addon.tasks.Task(addon.install.install_runtime(), interactive=False)
     wait_until(lambda: repair.advance() or repair.status()[0].startswith("Unpacking"))
     repair.cancel()
     with pytest.raises(addon.tasks.Cancelled):

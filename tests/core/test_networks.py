@@ -2,9 +2,11 @@ import pytest
 import safetensors.torch
 import stereostyle
 import torch
+import torch.nn.functional as F
 from stereostyle import StereoStyleError
 from stereostyle.catalog import find_style
 from stereostyle.networks.brush import Brush
+from stereostyle.networks.layers import DoublingConv
 from stereostyle.networks.noise import NoiseField
 from stereostyle.networks.style_file import load_style, save_style
 from stereostyle.tensors import to_tensor
@@ -30,6 +32,12 @@ def subject():
 def test_tiles_equal_the_whole(network, subject):
     whole, tiled = (Brush(network, CPU, torch.float32, side)(*subject) for side in (4096, 50))
     assert (whole - tiled).abs().max() < 1e-4
+
+
+def test_the_doubling_layer_equals_doubling_and_convolving():
+    layer, features = DoublingConv(5, 3), torch.randn(2, 5, 6, 7)
+    expected = F.conv2d(F.interpolate(features, scale_factor=2), layer.weight, layer.bias)
+    assert torch.allclose(layer(features), expected, atol=1e-5)
 
 
 def test_folding_the_norms_changes_nothing(network):

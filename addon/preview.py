@@ -1,4 +1,4 @@
-"""Showing the preview, and repainting it when a setting changes."""
+"""The preview: making it, showing it, and repainting it when a setting changes."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -6,13 +6,48 @@ from typing import Any
 
 import bpy
 
-from . import tasks
+from ..core.io.pattern import Pattern
+from . import folders, tasks
+from .jobs import active_layer, check_worker, paint_options
+from .passes import render_passes
+from .scene_ref import SceneRef
+from .tasks import Job
+from .worker import WorkerStep
 
 IMAGE_NAME = "StereoStyle Preview"
 _WAIT_SECONDS = 0.05
 
+# By scene: the unpainted frames that its preview was made from, and which of them.
+_sources: dict[int, tuple[Pattern, int]] = {}
 
-def show(picture: Path) -> Any:
+
+def preview_frame(scene: SceneRef, render_first: bool) -> Job[str]:
+    scratch, identity = folders.scratch_folder(), scene().session_uid
+    layer = yield from active_layer(scene)
+    if render_first or identity not in _sources:
+        source = folders.existing_sequence(scene())
+        if source is None:
+            yield check_worker(scene(), scratch)
+            source = Pattern(scratch / f"preview-{identity}.exr")
+            yield from render_passes(scene(), [scene().frame_current], source)
+        _sources[identity] = source, scene().frame_current
+    source, frame = _sources[identity]
+    picture = scratch / "preview.png"
+    request = {
+        "source": str(source),
+        "output": str(picture),
+        "frame": frame if source.has_frames else None,
+        "layer": layer,
+        "layout": scene().stereostyle.preview_layout,
+    }
+    yield WorkerStep("Previewing", "preview", request | paint_options(scene(), scratch))
+    _load(picture)
+    if render_first:
+        _reveal()
+    return f"Previewed frame {frame}."
+
+
+def _load(picture: Path) -> None:
     image = bpy.data.images.get(IMAGE_NAME)
     if image is None:
         image = bpy.data.images.load(str(picture))
@@ -21,10 +56,9 @@ def show(picture: Path) -> Any:
     image.reload()
     # The view transform is in the picture already.
     image.use_view_as_render = False
-    return image
 
 
-def reveal() -> None:
+def _reveal() -> None:
     """Bring the preview into an image editor, opening a window as a render would if there is none."""
     if bpy.app.background:
         return
@@ -36,11 +70,13 @@ def reveal() -> None:
 
 
 def on_change(settings: Any, context: Any) -> None:
-    if any(map(_shows_preview, _editors())) and not bpy.app.timers.is_registered(_repaint):
+    is_live = settings.id_data.session_uid in _sources and any(map(_shows_preview, _editors()))
+    if is_live and not bpy.app.timers.is_registered(_repaint):
         bpy.app.timers.register(_repaint)
 
 
 def stop() -> None:
+    _sources.clear()
     if bpy.app.timers.is_registered(_repaint):
         bpy.app.timers.unregister(_repaint)
 
