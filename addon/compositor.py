@@ -88,7 +88,7 @@ def _new_node(tree: Any, layer: str, sources: list[Any]) -> Any:
     node = tree.nodes.new("CompositorNodeImage")
     node[_TAG] = layer
     node.label = node.name = f"StereoStyle {layer}".strip()
-    anchor = sources[0].location_absolute if sources else (0, -450 * sum(_TAG in other for other in tree.nodes))
+    anchor = sources[0].location_absolute if sources else (-200, 350 - 450 * sum(_TAG in other for other in tree.nodes))
     node.location = anchor[0], anchor[1] + 450
     node.width = 240
     return node

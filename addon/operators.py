@@ -43,8 +43,10 @@ class JobOperator(bpy.types.Operator):
     def start(self, context: Any) -> set[str]:
         self._task = Task(self.job(SceneRef(context.scene)), interactive=True)
         self._status: tuple[str, float] | None = None
-        self._timer = context.window_manager.event_timer_add(_TICK_SECONDS, window=context.window)
-        context.window_manager.modal_handler_add(self)
+        # In the main window, so that closing the preview's does not end the job.
+        with context.temp_override(window=context.window.parent or context.window):
+            self._timer = context.window_manager.event_timer_add(_TICK_SECONDS, window=context.window)
+            context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> set[str]:
@@ -85,8 +87,10 @@ class JobOperator(bpy.types.Operator):
 def _redraw(context: Any) -> None:
     for window in context.window_manager.windows:
         for area in window.screen.areas:
-            if area.type in ("PROPERTIES", "PREFERENCES", "IMAGE_EDITOR", "NODE_EDITOR"):
-                area.tag_redraw()
+            # Redrawing a whole viewport for a progress bar would slow the job down.
+            for region in area.regions:
+                if region.type == "UI" or area.type in ("PREFERENCES", "IMAGE_EDITOR"):
+                    region.tag_redraw()
 
 
 class PrepareScene(bpy.types.Operator):
@@ -199,6 +203,10 @@ class Cancel(bpy.types.Operator):
 
     bl_idname = "stereostyle.cancel"
     bl_label = "Cancel"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return tasks.current is not None
 
     def execute(self, context: Any) -> set[str]:
         if tasks.current:

@@ -96,12 +96,13 @@ def _go_to(scene: Any, frame: int, subframe: float) -> None:
 def _override_output(stack: ExitStack, scene: Any, file: Path) -> None:
     output = scene.render.image_settings
     # Turning a colour override off would lose it, so it is pointed at the scene's own space instead.
-    if name := output.linear_colorspace_settings.name:
+    has_override = output.color_management == "OVERRIDE"
+    if has_override and (name := output.linear_colorspace_settings.name):
         stack.callback(setattr, output.linear_colorspace_settings, "name", name)
     stack.enter_context(
         overridden(output, **sixteen_bit("OPEN_EXR_MULTILAYER"), exr_codec="ZIP", views_format="MULTIVIEW")
     )
-    if output.color_management == "OVERRIDE":
+    if has_override:
         output.linear_colorspace_settings.name = scene_linear_space()
     # The user's compositing comes after the paint, so it must not come before it too.
     stack.enter_context(

@@ -100,6 +100,7 @@ def draw_runtime(layout: Any, context: Any, offer_repair: bool = False) -> None:
         widgets.draw_text(
             layout, context, "Allow online access, or name a Wheels Folder in Preferences.", "INTERNET_OFFLINE"
         )
+        layout.use_property_split = False
         layout.prop(context.preferences.system, "use_online_access")
     row = layout.row()
     row.enabled = can_install()

@@ -12,6 +12,7 @@ from .jobs import active_layer, check_worker, paint_options
 from .passes import render_passes
 from .scene_ref import SceneRef
 from .tasks import Job
+from .widgets import TAB
 from .worker import WorkerStep
 
 IMAGE_NAME = "StereoStyle Preview"
@@ -42,8 +43,9 @@ def preview_frame(scene: SceneRef, render_first: bool) -> Job[str]:
     }
     yield WorkerStep("Previewing", "preview", request | paint_options(scene(), scratch))
     _load(picture)
-    if render_first:
-        _reveal()
+    if render_first and not bpy.app.background:
+        # Later, because Blender loses track of a modal operator that opens a window.
+        bpy.app.timers.register(_reveal)
     return f"Previewed frame {frame}."
 
 
@@ -60,13 +62,22 @@ def _load(picture: Path) -> None:
 
 def _reveal() -> None:
     """Bring the preview into an image editor, opening a window as a render would if there is none."""
-    if bpy.app.background:
-        return
     if not _editors():
-        bpy.ops.wm.window_new()
-        bpy.context.window_manager.windows[-1].screen.areas[0].ui_type = "IMAGE_EDITOR"
+        with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+            bpy.ops.wm.window_new()
+        area = bpy.context.window_manager.windows[-1].screen.areas[0]
+        area.ui_type = "IMAGE_EDITOR"
+        area.spaces.active.show_region_ui = True
+        bpy.app.timers.register(_choose_tab, first_interval=0.3)
     editor = max(_editors(), key=lambda area: (_shows_preview(area), area.width * area.height))
     editor.spaces.active.image = bpy.data.images[IMAGE_NAME]
+
+
+def _choose_tab() -> None:
+    """A sidebar has tabs only once it has been drawn."""
+    for area in filter(_shows_preview, _editors()):
+        with suppress(AttributeError, TypeError):
+            next(region for region in area.regions if region.type == "UI").active_panel_category = TAB
 
 
 def on_change(settings: Any, context: Any) -> None:
@@ -77,8 +88,8 @@ def on_change(settings: Any, context: Any) -> None:
 
 def stop() -> None:
     _sources.clear()
-    if bpy.app.timers.is_registered(_repaint):
-        bpy.app.timers.unregister(_repaint)
+    for timer in filter(bpy.app.timers.is_registered, (_repaint, _reveal, _choose_tab)):
+        bpy.app.timers.unregister(timer)
 
 
 def _editors() -> list[Any]:

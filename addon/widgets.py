@@ -5,7 +5,8 @@ from typing import Any
 
 from . import tasks
 
-_CHARACTER_PIXELS = 6.6
+TAB = "StereoStyle"
+_CHARACTER_PIXELS = 6.2
 _INSET_PIXELS = 70
 
 

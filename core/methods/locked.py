@@ -10,9 +10,12 @@ from ..networks.noise import NoiseField
 from ..timeline import PAINT_CYCLE
 from .base import Motion
 from .surface_noise import SurfaceNoise
-from .transfer import Transfer
+from .transfer import Feather, Transfer
 
-_KEEP = 0.96
+_KEEP = 0.88
+# About ten pixels between frames, where a seam would be drawn out into a trail, and three between the eyes.
+_TEMPORAL_FEATHER = Feather(passes=10, depth=6)
+_STEREO_FEATHER = Feather(passes=1, depth=3)
 
 
 class Locked:
@@ -35,7 +38,7 @@ class Locked:
         for view in followers:
             fresh = self._brush(pictures[view], self._noise.for_follower(view, to_other_eye[view]))
             # Its own memories serve where the leader cannot see, or sees something else.
-            across = Transfer(to_other_eye[view], pictures[view], pictures[leader])
+            across = Transfer(to_other_eye[view], pictures[view], pictures[leader], _STEREO_FEATHER)
             pairs = zip(self._remembered(view, pictures[view], fresh), self._memories[leader], strict=True)
             self._memories[view] = [across.blend(own, leading) for own, leading in pairs]
         self._pictures, self._painted_tick = pictures, self._motion.tick
@@ -46,6 +49,6 @@ class Locked:
         link = self._motion.to_previous.get(view)
         if link is None or self._painted_tick != self._motion.tick - 1:
             return [fresh, fresh]
-        onward = Transfer(link, picture, self._pictures[view])
+        onward = Transfer(link, picture, self._pictures[view], _TEMPORAL_FEATHER)
         memories = zip(self._memories[view], PAINT_CYCLE.ages(self._motion.tick), strict=True)
         return [onward.blend(fresh, memory, _KEEP) if age else fresh for memory, age in memories]

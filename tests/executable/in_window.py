@@ -44,14 +44,14 @@ def preview_pixels():
 def session():
     scene = bpy.context.scene
     painted = Path(bpy.data.filepath).parent / "shot_stereostyle" / "Scene" / "painted"
-    properties = next(area for area in window.screen.areas if area.type == "PROPERTIES")
-    properties.spaces.active.context = "RENDER"
     press(ops.prepare_scene)
     assert scene.render.use_multiview
 
     press(ops.preview_frame)
     yield from idle()
+    yield from until(lambda: not window.modal_operators)
     assert addon.tasks.last_outcome == ("Previewed frame 1.", False), addon.tasks.last_outcome
+    yield from until(lambda: len(bpy.context.window_manager.windows) == 2)
     before = preview_pixels()
     scene.stereostyle.gallery = "udnie"
     yield from until(lambda: preview_pixels() != before)
