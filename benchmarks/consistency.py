@@ -30,7 +30,8 @@ def main() -> None:
                 with tempfile.TemporaryDirectory() as folder:
                     painted = Path(folder) / "painted.####.exr"
                     stereostyle.stylize(shot, painted, style=style.name, method=method)
-                    figures.append(stereostyle.measure(shot, painted, painting=painting).styled)
+                    measurement = stereostyle.measure(shot, painted, painting=painting)
+                    figures.append(measurement.styled)
             ours, baseline = figures
             cells = [
                 f"{ours.stereo_error:.5f}, {baseline.stereo_error / ours.stereo_error:.0f}x lower",
@@ -39,6 +40,8 @@ def main() -> None:
                 f"{ours.style_distance / baseline.style_distance:.2f}x" if painting else "",
             ]
             print(f"| {scene} | {style.name} | {' | '.join(cells)} |", flush=True)
+        floor = measurement.render
+        print(f"| {scene} | unpainted | {floor.stereo_error:.5f} | {floor.temporal_error:.5f} | | |")
 
 
 if __name__ == "__main__":

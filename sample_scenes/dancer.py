@@ -20,7 +20,7 @@ def _hair(head: Any) -> None:
     curves.add_curves([points] * strands)
     positions: list[float] = []
     for _ in range(strands):
-        outward = Vector((chance.gauss(0, 1), chance.gauss(0.5, 0.7), abs(chance.gauss(0.6, 0.7)))).normalized()
+        outward = Vector((chance.gauss(0, 1), abs(chance.gauss(0, 1)) - 0.15, abs(chance.gauss(0.6, 0.7)))).normalized()
         point, heading = outward * _HEAD_RADIUS, outward
         for _ in range(points):
             positions.extend(point)
@@ -41,10 +41,10 @@ def _smoke(location: kit.Triple) -> None:
     position = kit.add_node(tree, "TexCoord").outputs["Object"]
     rising = kit.add_node(tree, "Mapping", {"Vector": position})
     kit.animate(rising.inputs["Location"], "default_value", {0: (0, 0, 0), FRAMES + 1: (0, 0, -2.5)})
-    billows = kit.add_node(tree, "TexNoise", {"Vector": rising.outputs[0], "Scale": 2, "Detail": 1}).outputs[0]
+    billows = kit.add_node(tree, "TexNoise", {"Vector": rising.outputs[0], "Scale": 2.4, "Detail": 2, "Distortion": 1}).outputs[0]
     middle = kit.add_node(tree, "TexGradient", {"Vector": position}, gradient_type="SPHERICAL").outputs[1]
     density = kit.add_node(
-        tree, "Math", {0: kit.ramp(tree, billows, [(0.42, (0, 0, 0)), (0.7, (14, 14, 14))]), 1: middle}
+        tree, "Math", {0: kit.ramp(tree, billows, [(0.5, (0, 0, 0)), (0.75, (9, 9, 9))]), 1: middle}
     )
     density.operation = "MULTIPLY"
     light = {"Emission Strength": density.outputs[0], "Emission Color": (0.3, 0.32, 0.45, 1)}
