@@ -1,10 +1,17 @@
 """Set-up for a process that StereoStyle owns. It must run before torch loads."""
 
+import ctypes
 import os
+import platform
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 
 
 def tune_process() -> None:
-    # Page faults on fresh frame-sized tensors otherwise take a third of the time.
+    # Page faults on fresh frame-sized tensors are costly, so freed memory is kept, and taken in huge pages.
+    if platform.libc_ver()[0] == "glibc":
+        for setting, value in ((_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 1 << 30), (_M_ARENA_MAX, 1)):
+            ctypes.CDLL(None).mallopt(setting, value)
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     # Spinning between operations starves the threads that read and write.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

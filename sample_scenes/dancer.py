@@ -41,11 +41,11 @@ def _smoke(location: kit.Triple) -> None:
     position = kit.add_node(tree, "TexCoord").outputs["Object"]
     rising = kit.add_node(tree, "Mapping", {"Vector": position})
     kit.animate(rising.inputs["Location"], "default_value", {0: (0, 0, 0), FRAMES + 1: (0, 0, -2.5)})
-    billows = kit.add_node(tree, "TexNoise", {"Vector": rising.outputs[0], "Scale": 2.4, "Detail": 2, "Distortion": 1}).outputs[0]
+    billows = kit.add_node(
+        tree, "TexNoise", {"Vector": rising.outputs[0], "Scale": 2.4, "Detail": 2, "Distortion": 1}
+    ).outputs[0]
     middle = kit.add_node(tree, "TexGradient", {"Vector": position}, gradient_type="SPHERICAL").outputs[1]
-    density = kit.add_node(
-        tree, "Math", {0: kit.ramp(tree, billows, [(0.5, (0, 0, 0)), (0.75, (9, 9, 9))]), 1: middle}
-    )
+    density = kit.add_node(tree, "Math", {0: kit.ramp(tree, billows, [(0.5, (0, 0, 0)), (0.75, (9, 9, 9))]), 1: middle})
     density.operation = "MULTIPLY"
     light = {"Emission Strength": density.outputs[0], "Emission Color": (0.3, 0.32, 0.45, 1)}
     volume = kit.add_node(tree, "VolumePrincipled", {"Color": (0, 0, 0, 1), "Density": density.outputs[0], **light})

@@ -32,6 +32,11 @@ class Correspondence:
         """The other picture, moved onto this one."""
         return sample(other, pixel_positions(*self.offset.shape[1:], self.offset.device) + self.offset, mode)
 
+    def warp_at(self, other: Tensor, pixels: Tensor) -> Tensor:
+        """The (C, N) values that `warp` has at (2, N) rows and columns."""
+        position = pixels.flip(0) + self.offset[:, pixels[0], pixels[1]]
+        return sample(other, position[:, :, None], "bicubic")[:, :, 0] if len(pixels[0]) else other[:, 0, :0]
+
     def thinned(self, spacing: int) -> "Correspondence":
         """The same correspondence between the pictures made of every `spacing`-th pixel."""
         return Correspondence(self.offset[:, ::spacing, ::spacing] / spacing, self.visible[:, ::spacing, ::spacing])

@@ -18,9 +18,14 @@ def _mirrored(start: int, stop: int, extent: int, device: torch.device) -> Tenso
 
 
 def _window(image: Tensor, top: int, bottom: int, left: int, right: int) -> Tensor:
-    _, height, width = image.shape
-    rows = image.index_select(1, _mirrored(top, bottom, height, image.device))
-    return rows.index_select(2, _mirrored(left, right, width, image.device))
+    for axis, start, stop in ((1, top, bottom), (2, left, right)):
+        extent = image.shape[axis]
+        before, after = (
+            image.index_select(axis, _mirrored(*span, extent, image.device))
+            for span in ((min(start, 0), 0), (extent, max(stop, extent)))
+        )
+        image = torch.cat([before, image.narrow(axis, max(start, 0), min(stop, extent) - max(start, 0)), after], axis)
+    return image
 
 
 def _spans(extent: int, longest: int) -> list[tuple[int, int]]:

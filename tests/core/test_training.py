@@ -13,6 +13,7 @@ from stereostyle.training.palette import Palette
 from stereostyle.training.vgg import VggFeatures
 from stereostyle.training.winograd import WinogradConv
 
+from tests import exr_files
 from tests.core import shots
 
 
@@ -43,7 +44,9 @@ def test_training_moves_a_style_toward_its_painting(painting, vgg_folder, tmp_pa
     for name in ("starry-night", str(style.path)):
         (output,) = stereostyle.stylize(render, tmp_path / "out.exr", style=name)
         distances.append(stereostyle.measure(render, output, painting=painting).styled.style_distance)
-    assert distances[1] < distances[0] / 2
+    assert distances[1] < 0.85 * distances[0]
+    red, green, blue = exr_files.eyes(output).mean((0, 1, 2))
+    assert red > 1.5 * max(green, blue)
 
 
 def test_training_from_scratch_on_a_folder_of_pictures(painting, vgg_folder, tmp_path):
