@@ -34,7 +34,7 @@ def main() -> None:
                     figures.append(measurement.styled)
             ours, baseline = figures
             cells = [
-                f"{ours.stereo_error:.5f}, {baseline.stereo_error / ours.stereo_error:.0f}x lower",
+                f"{ours.stereo_error:.5f}, {baseline.stereo_error / ours.stereo_error:.1f}x lower",
                 f"{ours.temporal_error:.5f}, {baseline.temporal_error / ours.temporal_error:.1f}x lower",
                 f"{ours.sharpness / baseline.sharpness:.0%}",
                 f"{ours.style_distance / baseline.style_distance:.2f}x" if painting else "",
