@@ -18,7 +18,8 @@ _STAND_INS = {"Image": ("Combined", "Image"), "Alpha": ("Alpha",), "Depth": ("de
 def wire_in(scene: Any, layer: str, frames: dict[int, Path], sequence: Pattern | None) -> list[str]:
     """Returns what the user should know about the change. `sequence` is the user's own, if that was painted."""
     notes = []
-    if not scene.render.use_compositing:
+    has_dormant_tree = bpy.app.version < (5, 0) and scene.node_tree and not scene.use_nodes
+    if has_dormant_tree or not scene.render.use_compositing:
         scene.render.use_compositing = True
         notes.append("Turned compositing on.")
     root = _compositor_tree(scene)

@@ -15,6 +15,11 @@ def choose_device(settings: Compute) -> torch.device:
     return torch.device(name)
 
 
+def general_device(device: torch.device) -> torch.device:
+    """Where the work around the network is done. MPS lacks the samplers that it needs."""
+    return torch.device("cpu") if device.type == "mps" else device
+
+
 def choose_precision(settings: Compute, device: torch.device) -> torch.dtype:
     if settings.precision == Precision.FULL:
         return torch.float32

@@ -11,7 +11,7 @@ from .catalog import find_style
 from .color.plate import Plate
 from .color.view import view_transform
 from .defocus import blur_circle, defocused
-from .device import choose_device, choose_precision
+from .device import choose_device, choose_precision, general_device
 from .errors import StereoStyleError
 from .frame import Frame, Pixels
 from .geometry.correspondence import Correspondence
@@ -59,10 +59,11 @@ class Canvas:
 class Pipeline:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.device = choose_device(settings)
+        network_device = choose_device(settings)
+        self.device = general_device(network_device)
         self.view = view_transform(settings, self.device)
         self.style = find_style(settings.style)
-        self._brush = Brush(load_style(self.style), self.device, choose_precision(settings, self.device))
+        self._brush = Brush(load_style(self.style), network_device, choose_precision(settings, network_device))
         self._noise = NoiseField(self.device)
 
     def run(

@@ -92,10 +92,7 @@ class _Candidates:
 
 def fit_reprojection(left_color: Pixels, right_color: Pixels, left_depth: Pixels, right_depth: Pixels) -> Reprojection:
     """From left to right."""
-    # A render border stays put between the eyes, so the search keeps inside it. Outside, Z is 0 or past the sky.
-    window = cv2.boundingRect(
-        np.ascontiguousarray((left_depth != 0) & (left_depth <= np.float32(2 * SKY_DEPTH)), np.uint8)
-    )
+    window, right_window = _filled_window(left_color, left_depth), _filled_window(right_color, right_depth)
     if min(window[2:]) < _SMALLEST_SIDE:
         return Reprojection(np.eye(4))
     left, right = _brightness(left_color), _brightness(right_color)
@@ -106,8 +103,8 @@ def fit_reprojection(left_color: Pixels, right_color: Pixels, left_depth: Pixels
     textured = candidates.by_edges(left, right, 1, torch.ones(_CANDIDATES)).points
     guess = _first_guess(left, right, textured, candidates.nearest, random)
 
-    landing = (_matrices(guess, basis[:_PARALLEL_PARAMETERS]) @ candidates.points)[0] - window[0]
-    in_view = (landing > _INSET) & (landing < window[2] - _INSET)
+    landing = (_matrices(guess, basis[:_PARALLEL_PARAMETERS]) @ candidates.points)[0] - right_window[0]
+    in_view = (landing > _INSET) & (landing < right_window[2] - _INSET)
     outlines = [(nearness / candidates.nearest).numpy() for nearness in (left_nearness, right_nearness)]
     coarse = [candidates.by_edges(left, right, 2.5, in_view)]
     fine = [
@@ -123,6 +120,13 @@ def fit_reprojection(left_color: Pixels, right_color: Pixels, left_depth: Pixels
         fits.append((misfit, _matrices(parameters, basis[:count])))
     (parallel_misfit, parallel), (toe_misfit, toe) = fits
     return Reprojection((toe if toe_misfit < parallel_misfit - _CLEARLY_BETTER else parallel).numpy())
+
+
+def _filled_window(color: Pixels, depth: Pixels) -> cv2.typing.Rect:
+    """The search keeps inside this, since the edge of a render border stays put between the eyes."""
+    filled = (depth > 0) & (depth < np.float32(SKY_DEPTH))
+    filled |= color[..., 3] > 0 if color.shape[2] == 4 else True
+    return cv2.boundingRect(np.ascontiguousarray(filled, np.uint8))
 
 
 def _brightness(color: Pixels) -> Pixels:

@@ -31,10 +31,5 @@ def sample(image: Tensor, position: Tensor, mode: Interpolation) -> Tensor:
     grid = position.new_empty(rows, columns, 2)
     for axis, extent in enumerate((width, height)):
         grid[..., axis] = (position[axis] + 0.5).mul_(2 / extent).sub_(1).clamp_(-2, 2)
-    if image.is_mps:
-        # MPS has no border padding, so the border is added to the image instead.
-        image = F.pad(image, (2, 2, 2, 2), "replicate")
-        grid = grid.clamp(-1, 1) * grid.new_tensor([width / (width + 4), height / (height + 4)])
-    padding = "zeros" if image.is_mps else "border"
-    result = F.grid_sample(image.expand(bands, -1, -1, -1), grid.view(bands, -1, columns, 2), mode, padding, False)
+    result = F.grid_sample(image.expand(bands, -1, -1, -1), grid.view(bands, -1, columns, 2), mode, "border", False)
     return result.transpose(0, 1).reshape(channels, rows, columns)

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from ..catalog import SUFFIX, StyleInfo, find_style, read_info
-from ..device import choose_device, choose_precision
+from ..device import choose_device, choose_precision, general_device
 from ..errors import StereoStyleError
 from ..networks.style_file import load_style, save_style
 from ..progress import Progress, no_progress
@@ -50,7 +50,7 @@ def train(
     content = [content] if isinstance(content, str | Path) else list(content)
     sources = content_sources(content or [SAMPLE_SHOT], Source(**content_settings or {}) if content else Source())
 
-    device = choose_device(settings)
+    device = general_device(choose_device(settings))
     # float16 would need its gradients scaled, so a GPU trains in float32.
     precision = choose_precision(settings, device) if device.type == "cpu" else torch.float32
     winograd = device.type == "cpu" and precision == torch.float32

@@ -38,6 +38,7 @@ class Brush:
     def __init__(self, network: StyleNet, device: torch.device, precision: torch.dtype, tile_side: int = 0) -> None:
         self._network = network.folded()
         self._network.to(device, precision, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._device = device
         self._tile_side = tile_side or _TILE_SIDE[device.type]
 
     def __call__(self, picture: Tensor, noise: Tensor) -> Tensor:
@@ -47,8 +48,7 @@ class Brush:
         for top, bottom in _spans(height, self._tile_side):
             for left, right in _spans(width, self._tile_side):
                 edges = top - MARGIN, bottom + MARGIN, left - MARGIN, right + MARGIN
-                tile = self._network(
-                    _window(picture, *edges)[None], _window(noise, *(e // SPACING for e in edges))[None]
-                )
+                inputs = _window(picture, *edges), _window(noise, *(edge // SPACING for edge in edges))
+                tile = self._network(*(tensor[None].to(self._device) for tensor in inputs))
                 paint[:, top:bottom, left:right] = tile[0, :, : height - top, : width - left]
         return paint.clamp_(0, 1)

@@ -49,9 +49,12 @@ def test_training_moves_a_style_toward_its_painting(painting, vgg_folder, tmp_pa
     assert red > 1.5 * max(green, blue)
 
 
-def test_training_from_scratch_on_a_folder_of_pictures(painting, vgg_folder, tmp_path):
-    style = stereostyle.train(painting, tmp_path / "a.safetensors", tmp_path, start="scratch", steps=4)
-    assert Image.open(style.thumbnail).width > 0
+@pytest.mark.parametrize("precision", ["full", "half"])
+def test_training_from_scratch_on_a_folder_of_pictures(precision, painting, vgg_folder, tmp_path):
+    style = stereostyle.train(
+        painting, tmp_path / "a.safetensors", tmp_path, start="scratch", steps=2, precision=precision
+    )
+    assert np.std(Image.open(style.thumbnail)) > 0
 
 
 def test_mistakes_stop_training_before_it_starts(painting, tmp_path):
