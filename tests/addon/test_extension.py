@@ -229,7 +229,7 @@ def test_the_runtime_installs_from_wheels_and_outlasts_a_failed_repair(no_runtim
         repair.finish(lambda *_: None)
     (tmp_path / "broken-1.0-py3-none-any.whl").touch()
     no_runtime.wheels_folder = str(tmp_path)
-    with pytest.raises(RuntimeError, match=r"could not be installed.*torch"):
+    with pytest.raises(RuntimeError, match=r"could not be installed.*No matching distribution"):
         ops.install_runtime()
 
     assert ops.paint_shot() == {"FINISHED"}

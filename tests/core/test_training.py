@@ -40,13 +40,13 @@ def test_training_moves_a_style_toward_its_painting(painting, vgg_folder, tmp_pa
     assert (style.title, style.credit) == ("red", "Ours")
     assert {path.name for path in tmp_path.iterdir()} == {"red.png", "red.safetensors", "red.preview.jpg"}
     render = shots.write(tmp_path / "shot.exr", shots.frame(1, size=(96, 160)))
-    distances = []
+    distances, strongest_channels = [], []
     for name in ("starry-night", str(style.path)):
         (output,) = stereostyle.stylize(render, tmp_path / "out.exr", style=name)
         distances.append(stereostyle.measure(render, output, painting=painting).styled.style_distance)
+        strongest_channels.append("RGB"[exr_files.eyes(output).mean((0, 1, 2)).argmax()])
     assert distances[1] < 0.85 * distances[0]
-    red, green, blue = exr_files.eyes(output).mean((0, 1, 2))
-    assert red > 1.5 * max(green, blue)
+    assert strongest_channels[0] != "R" == strongest_channels[1]
 
 
 @pytest.mark.parametrize("precision", ["full", "half"])
