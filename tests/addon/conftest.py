@@ -13,6 +13,8 @@ import pytest
 _resources = tempfile.TemporaryDirectory(prefix="stereostyle-blender-")
 os.environ["BLENDER_USER_RESOURCES"] = _resources.name
 os.environ.setdefault("STEREOSTYLE_PYTHON", sys.executable)
+# The core's tests share this process, and torch's CUDA build crashes if it loads triton after an EEVEE render.
+sys.modules.setdefault("triton", None)
 
 from tests.addon.scenes import MODULE, REPOSITORY, bpy  # noqa: E402
 
