@@ -42,7 +42,7 @@ def main() -> None:
     shot = rendered("windmill", 1920, _FRAMES, 2)
     johnson = float(subprocess.check_output([sys.executable, "-c", _JOHNSON]))
     print("| 1920x1080 stereo | Seconds a frame | Against Johnson | Peak memory |\n|---|---|---|---|")
-    print(f"| Johnson's network alone, fp32 PyTorch, best of three | {johnson:.1f} | | |")
+    print(f"| Johnson's network alone, fp32 PyTorch | {johnson:.1f} | | |")
     jobs = {
         "default": [],
         "ACES view": ["--ocio", "ocio://cg-config-v2.2.0_aces-v1.3_ocio-v2.4", "--view", "ACES 1.0 - SDR Video"],
@@ -50,8 +50,9 @@ def main() -> None:
     }
     for name, options in jobs.items():
         with tempfile.TemporaryDirectory() as folder:
-            seconds, memory = _timed_command("stylize", shot, "-o", Path(folder) / "painted.####.exr", *options)
-        seconds /= _FRAMES
+            output = Path(folder) / "painted.####.exr"
+            runs = [_timed_command("stylize", shot, "-o", output, *options) for _ in range(3)]
+        seconds, memory = min(run[0] for run in runs) / _FRAMES, max(run[1] for run in runs)
         print(f"| `stylize`, {name} | {seconds:.2f} | {johnson / seconds:.1f}x faster | {memory:.2f} GB |", flush=True)
 
 
