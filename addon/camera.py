@@ -48,6 +48,7 @@ def stamp_of(scene: Any, depsgraph: Any) -> Stamp:
         focus=_focus_distance(camera),
         # Motion blur empties the Vector pass, depth of field scatters Z, and EEVEE's samples move Z off centre.
         separate_geometry=render.use_motion_blur or blurs_depth or render.engine != "CYCLES",
+        scale=render.resolution_percentage / 100,
     )
 
 

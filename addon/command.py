@@ -10,6 +10,7 @@ from ..core.options import options_of
 from ..core.progress import ProgressLines
 from ..core.settings import Settings
 from . import jobs, worker
+from .keyframes import mute_strength_keys
 from .scene_ref import SceneRef
 from .tasks import Task
 
@@ -47,6 +48,8 @@ def main(argv: list[str]) -> int:
         overrides = given(arguments, Settings) | ({"folder": arguments.folder} if arguments.folder else {})
         for name, value in overrides.items():
             setattr(scene.stereostyle, name, value)
+        if "strength" in overrides:
+            mute_strength_keys(scene)
         job = _JOBS[arguments.only](SceneRef(scene), arguments.frames)
         print(Task(job, interactive=False).finish(ProgressLines(sys.stdout)))
     except (StereoStyleError, OSError) as error:

@@ -20,16 +20,20 @@ def own_styles_folder() -> Path:
 
 def resolved(style: str) -> str:
     """A scene's style as the core takes it: a bundled name, or an absolute path."""
-    if style.endswith(catalog.SUFFIX):
+    if style.lower().endswith((catalog.SUFFIX, *catalog.CHECKPOINT_SUFFIXES, *catalog.PICTURE_SUFFIXES)):
         return str(absolute(style))
     own = own_styles_folder() / f"{style}{catalog.SUFFIX}"
     return str(own) if own.is_file() else style
 
 
+def names() -> list[str]:
+    own = [path.stem for path in sorted(own_styles_folder().glob(f"*{catalog.SUFFIX}")) if "." not in path.stem]
+    return [*(info.name for info in catalog.styles()), *own]
+
+
 def items(settings: Any, context: Any = None) -> list[tuple[str, str, str, int, int]]:
     if not _entries:
-        own = [path.stem for path in sorted(own_styles_folder().glob(f"*{catalog.SUFFIX}")) if "." not in path.stem]
-        for style in (*(info.name for info in catalog.styles()), *own):
+        for style in names():
             _add(style)
     _add(settings.style)
     return list(_entries.values())
@@ -60,7 +64,8 @@ def _add(style: str) -> None:
     if _thumbnails is None:
         _thumbnails = bpy.utils.previews.new()
     try:
-        info = catalog.find_style(resolved(style))
+        find = catalog.find_painting if style.lower().endswith(catalog.PICTURE_SUFFIXES) else catalog.find_style
+        info = find(resolved(style))
         title, tooltip = info.title, info.credit or str(info.path)
         icon = _thumbnails.load(style, str(info.thumbnail), "IMAGE").icon_id if info.thumbnail.is_file() else 0
     except StereoStyleError as error:

@@ -7,24 +7,33 @@ from typing import Any
 import bpy
 
 from ..core.errors import StereoStyleError
-from ..core.settings import Settings
-from ..core.timeline import choose_frames, format_range, plan_run
+from ..core.settings import FINEST_STROKES, Settings
+from ..core.timeline import choose_frames, format_range, parse_frames, plan_run
 from . import compositor, folders, gallery
 from .camera import shot_range
+from .keyframes import strength_keys
+from .mattes import matte_options
 from .passes import render_passes, rendered_layers
+from .preferences import vgg_options
 from .scene_ref import SceneRef
 from .tasks import Job
 from .viewing import view_options
 from .worker import WorkerStep
 
 # The scene supplies the rest: its range, its layers, its view transform and its camera.
-SCENE_OPTIONS = ("style", "method", "strength", "temporal", "device", "precision")
+SCENE_OPTIONS = (
+    *("style", "method", "strength", "stroke_size", "keep_colors", "seed", "hero"),
+    *("temporal", "beauty", "masks", "iterations", "device", "precision"),
+)
 
 
 def paint_options(scene: Any, folder: Path) -> dict[str, Any]:
     """The core's settings for a scene. Its view transform is baked into `folder`."""
     options = {name: getattr(scene.stereostyle, name) for name in SCENE_OPTIONS}
-    return options | {"style": gallery.resolved(options["style"])} | view_options(scene, folder / "views")
+    options |= {"style": gallery.resolved(options["style"]), "mattes": matte_options(scene)}
+    # The slider passes through sizes too fine to paint.
+    options["stroke_size"] = options["stroke_size"] and max(options["stroke_size"], FINEST_STROKES)
+    return options | vgg_options() | view_options(scene, folder / "views")
 
 
 def check_worker(scene: Any, folder: Path) -> WorkerStep:
@@ -72,6 +81,7 @@ def stylize(scene: SceneRef, frames: str | None = None) -> Job[str]:
         options["shot_range"] = format_range(shot_range(scene()))
         if not source.on_disk():
             raise StereoStyleError(f"{source.path.parent}: holds no passes. Press Render Passes first.")
+    options["strength_keys"] = strength_keys(scene(), parse_frames(frames) if frames else source.on_disk())
     for layer, output in outputs.items():
         files = {"source": str(source), "output": str(output), "layer": layer or None}
         yield WorkerStep("Painting", "stylize", options | files)

@@ -3,8 +3,6 @@
 import math
 from pathlib import Path
 
-import bpy
-
 from ..core import catalog
 from ..core.errors import StereoStyleError
 from ..core.io.pattern import Pattern
@@ -12,7 +10,7 @@ from . import folders, gallery
 from .camera import shot_range
 from .jobs import active_layer
 from .passes import render_passes
-from .preferences import preferences
+from .preferences import vgg_options
 from .scene_ref import SceneRef
 from .tasks import Job
 from .viewing import view_options
@@ -27,8 +25,7 @@ def new_style(scene: SceneRef, image: Path, minutes: float) -> Job[str]:
         raise StereoStyleError(f"{image}: does not exist. Choose a picture of the painting.")
     name, scratch = _unused_name(folders.file_name(image.stem)), folders.scratch_folder()
     layer = yield from active_layer(scene)
-    vgg_folder = preferences().vgg_folder
-    vgg = {"vgg_folder": str(folders.absolute(vgg_folder)) if vgg_folder else None, "download": bpy.app.online_access}
+    vgg = vgg_options()
     yield WorkerStep("Starting", "fetch_vgg", vgg)
 
     frames = folders.existing_sequence(scene()) or folders.passes_pattern(scene())
@@ -51,5 +48,5 @@ def new_style(scene: SceneRef, image: Path, minutes: float) -> Job[str]:
 
 
 def _unused_name(name: str) -> str:
-    taken = {style.name for style in catalog.styles()} | {path.stem for path in gallery.own_styles_folder().glob("*")}
+    taken = set(gallery.names())
     return next(free for free in (name, *(f"{name}-{n}" for n in range(2, len(taken) + 3))) if free not in taken)

@@ -5,7 +5,9 @@ from typing import Any
 
 import bpy
 
+from ..core.settings import MethodName
 from . import widgets
+from .matte_panel import draw_mattes
 from .preferences import draw_runtime, runtime_problem
 from .prepare import missing_settings
 
@@ -20,7 +22,9 @@ def _draw_main(layout: Any, context: Any) -> None:
     row = layout.row(align=True)
     row.prop(settings, "gallery", text="")
     row.operator("stereostyle.new_style", text="", icon="ADD")
-    layout.prop(settings, "strength", slider=True)
+    row = layout.row()
+    row.use_property_decorate = True
+    row.prop(settings, "strength", slider=True)
     layout.prop(settings, "preview_layout")
 
     if not settings.sequence:
@@ -43,10 +47,22 @@ def _draw_stereo(layout: Any, scene: Any) -> None:
         column.prop(scene.camera.data.stereo, "interocular_distance", text="Interocular")
 
 
+def _draw_direction(layout: Any, context: Any) -> None:
+    settings = context.scene.stereostyle
+    layout.prop(settings, "stroke_size", text="Stroke Size" if settings.stroke_size else "Stroke Size (Auto)")
+    layout.prop(settings, "keep_colors", slider=True)
+    layout.prop(settings, "seed")
+    layout.row().prop(settings, "hero", text="Hero Eye", expand=True)
+    draw_mattes(layout, context)
+
+
 def _draw_steps(layout: Any, context: Any) -> None:
     settings = context.scene.stereostyle
     layout.prop(settings, "folder", placeholder="Beside the .blend")
     layout.prop(settings, "sequence", placeholder="Render this scene")
+    extras = layout.column(heading="Also Write", align=True)
+    for name in ("beauty", "masks"):
+        extras.prop(settings, name)
     column = layout.column(align=True)
     if not settings.sequence:
         column.operator("stereostyle.render_passes", icon="RENDER_ANIMATION")
@@ -55,8 +71,10 @@ def _draw_steps(layout: Any, context: Any) -> None:
 
 
 def _draw_advanced(layout: Any, context: Any) -> None:
-    for name in ("style", "method", "temporal", "device", "precision"):
-        layout.prop(context.scene.stereostyle, name)
+    settings = context.scene.stereostyle
+    iterations = ["iterations"] if settings.method == MethodName.OPTIMIZE else []
+    for name in ("style", "method", *iterations, "temporal", "device", "precision"):
+        layout.prop(settings, name)
 
 
 def _panel(space: str, label: str, contents: Callable[[Any, Any], None]) -> type:
@@ -82,5 +100,10 @@ def _panel(space: str, label: str, contents: Callable[[Any, Any], None]) -> type
 CLASSES = tuple(
     _panel(space, label, contents)
     for space in ("VIEW_3D", "IMAGE_EDITOR", "NODE_EDITOR")
-    for label, contents in ((widgets.TAB, _draw_main), ("Steps and Files", _draw_steps), ("Advanced", _draw_advanced))
+    for label, contents in (
+        (widgets.TAB, _draw_main),
+        ("Art Direction", _draw_direction),
+        ("Steps and Files", _draw_steps),
+        ("Advanced", _draw_advanced),
+    )
 )

@@ -14,6 +14,7 @@ from ..core.io.atomic import atomic_write
 from ..core.io.pattern import Pattern
 from ..core.stamp import GEOMETRY_FOLDER
 from .camera import stamp_of
+from .mattes import needed_passes
 from .overrides import overridden, sixteen_bit
 from .tasks import Cancelled, Job
 from .viewing import scene_linear_space
@@ -120,6 +121,7 @@ def _override_output(stack: ExitStack, scene: Any, file: Path) -> None:
     )
     for layer in scene.view_layers:
         stack.enter_context(overridden(layer, use_pass_combined=True, use_pass_z=True, use_pass_vector=True))
+        stack.enter_context(overridden(layer, **needed_passes(scene)))
 
 
 def _geometry_overrides(scene: Any) -> ExitStack:

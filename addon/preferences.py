@@ -58,6 +58,11 @@ def preferences() -> Any:
     return bpy.context.preferences.addons[EXTENSION].preferences
 
 
+def vgg_options() -> dict[str, Any]:
+    folder = preferences().vgg_folder
+    return {"vgg_folder": str(absolute(folder)) if folder else None, "download": bpy.app.online_access}
+
+
 def runtime_folder() -> Path:
     return user_folder() / "runtime"
 

@@ -9,6 +9,7 @@ import bpy
 from ..core.io.pattern import Pattern
 from . import folders, tasks
 from .jobs import active_layer, check_worker, paint_options
+from .mattes import needed_passes
 from .passes import render_passes
 from .scene_ref import SceneRef
 from .tasks import Job
@@ -18,21 +19,22 @@ from .worker import WorkerStep
 IMAGE_NAME = "StereoStyle Preview"
 _WAIT_SECONDS = 0.05
 
-# By scene: the unpainted frames that its preview was made from, and which of them.
-_sources: dict[int, tuple[Pattern, int]] = {}
+# By scene: the unpainted frames that its preview was made from, which of them, and the mattes' passes in it.
+_sources: dict[int, tuple[Pattern, int, set[str]]] = {}
 
 
 def preview_frame(scene: SceneRef, render_first: bool) -> Job[str]:
     scratch, identity = folders.scratch_folder(), scene().session_uid
     layer = yield from active_layer(scene)
-    if render_first or identity not in _sources:
+    passes = set(needed_passes(scene()))
+    if render_first or identity not in _sources or not passes <= _sources[identity][2]:
         source = folders.existing_sequence(scene())
         if source is None:
             yield check_worker(scene(), scratch)
             source = Pattern(scratch / f"preview-{identity}.exr")
             yield from render_passes(scene(), [scene().frame_current], source)
-        _sources[identity] = source, scene().frame_current
-    source, frame = _sources[identity]
+        _sources[identity] = source, scene().frame_current, passes
+    source, frame, _ = _sources[identity]
     picture = scratch / "preview.png"
     request = {
         "source": str(source),

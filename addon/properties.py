@@ -6,9 +6,10 @@ from typing import Any
 import bpy
 
 from ..core.options import Option, options_of
-from ..core.settings import Layout, Settings
+from ..core.settings import Layout, Matte, Settings
 from . import gallery, preview
 from .jobs import SCENE_OPTIONS
+from .mattes import SOURCES
 
 _BLEND_RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 
@@ -21,15 +22,62 @@ def derived_property(entry: Option, **extras: Any) -> Any:
         return bpy.props.EnumProperty(items=items, default=entry.default.value, **common)
     if entry.kind in (float, int):
         number = bpy.props.FloatProperty if entry.kind is float else bpy.props.IntProperty
-        return number(default=entry.default, min=entry.low, max=entry.high, **common)
-    return (bpy.props.BoolProperty if entry.kind is bool else bpy.props.StringProperty)(default=entry.default, **common)
+        return number(default=entry.default or 0, min=entry.low, max=entry.high, **common)
+    return (bpy.props.BoolProperty if entry.kind is bool else bpy.props.StringProperty)(
+        default=entry.default or entry.kind(), **common
+    )
 
 
 def _label(name: str) -> str:
     return name.replace("_", " ").title().replace(" By ", " by ")
 
 
+def _matte_property(option: str, default: Any = None, **extras: Any) -> Any:
+    entry = next(entry for entry in options_of(Matte) if entry.name == option)
+    return derived_property(entry._replace(default=default or entry.default), update=preview.on_change, **extras)
+
+
+def _names_to_pick(matte: Any, context: Any, typed: str) -> list[str]:
+    things = {"material": bpy.data.materials, "channel": context.view_layer.aovs}
+    return [thing.name for thing in things.get(matte.source, context.scene.objects)]
+
+
+class MatteSettings(bpy.types.PropertyGroup):
+    enabled: bpy.props.BoolProperty(
+        name="Enabled", description="Use this matte", default=True, options=set(), update=preview.on_change
+    )
+    source: bpy.props.EnumProperty(
+        name="Source", description="What makes the matte", items=SOURCES, options=set(), update=preview.on_change
+    )
+    pick: bpy.props.StringProperty(
+        name="Name",
+        description="What to pick. For Cryptomatte, commas separate names, and * matches anything",
+        search=_names_to_pick,
+        options=set(),
+        update=preview.on_change,
+    )
+    is_sequence: bpy.props.BoolProperty(
+        name="Sequence",
+        description="The file is one frame of many, and the number in its name is the frame's",
+        default=True,
+        options=set(),
+        update=preview.on_change,
+    )
+    file: _matte_property("file", subtype="FILE_PATH", options=_BLEND_RELATIVE)
+    channel: _matte_property("channel")
+    near: _matte_property("near", unit="LENGTH")
+    far: _matte_property("far", 5.0, unit="LENGTH")
+    softness: _matte_property("softness", 1.0, unit="LENGTH")
+    invert: _matte_property("invert")
+    strength: _matte_property("strength")
+    style: _matte_property("style", search=lambda matte, context, typed: gallery.names())
+
+
 class StereoStyleSettings(bpy.types.PropertyGroup):
+    mattes: bpy.props.CollectionProperty(
+        name="Mattes", description="Parts with a strength or style of their own", type=MatteSettings
+    )
+    active_matte: bpy.props.IntProperty(name="Matte", description="The matte to edit", min=0, options=set())
     gallery: bpy.props.EnumProperty(
         name="Style",
         description="The painting whose strokes and colours to use",
@@ -57,10 +105,12 @@ class StereoStyleSettings(bpy.types.PropertyGroup):
 
 StereoStyleSettings.__annotations__.update(
     {
-        entry.name: derived_property(entry, update=preview.on_change)
+        entry.name: derived_property(
+            entry, update=preview.on_change, options={"ANIMATABLE"} if entry.name == "strength" else set()
+        )
         for entry in options_of(Settings)
         if entry.name in SCENE_OPTIONS
     }
 )
 
-CLASSES = (StereoStyleSettings,)
+CLASSES = (MatteSettings, StereoStyleSettings)

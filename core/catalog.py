@@ -9,6 +9,9 @@ from .errors import StereoStyleError
 
 BUNDLED = Path(__file__).parent / "styles"
 SUFFIX = ".safetensors"
+# As pytorch/examples saves Johnson's network.
+CHECKPOINT_SUFFIXES = (".pth", ".pt", ".model")
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp")
 FORMAT = "stereostyle-style"
 FORMAT_VERSION = 1
 _LONGEST_HEADER = 1 << 20
@@ -18,7 +21,10 @@ _LONGEST_HEADER = 1 << 20
 class StyleInfo:
     path: Path
     title: str
-    credit: str
+    credit: str = ""
+    architecture: str = ""
+    # JSON that says how it was trained.
+    training: str = "{}"
 
     @property
     def name(self) -> str:
@@ -30,14 +36,28 @@ class StyleInfo:
 
 
 def read_info(path: Path) -> StyleInfo:
+    imported = StyleInfo(path, path.stem, architecture="johnson")
+    if path.suffix.lower() in CHECKPOINT_SUFFIXES:
+        return imported
+    if path.suffix.lower() in PICTURE_SUFFIXES:
+        raise StereoStyleError(f"{path}: is a picture. Train a style from it, or use the method optimize.")
     # Blender's Python has no safetensors package, and the header is only JSON after its length.
     try:
         with path.open("rb") as file:
             (length,) = struct.unpack("<Q", file.read(8))
-            metadata = json.loads(file.read(min(length, _LONGEST_HEADER)))["__metadata__"]
+            header = json.loads(file.read(min(length, _LONGEST_HEADER)))
+        if "conv1.conv2d.weight" in header and header.get("__metadata__", {}).get("format") != FORMAT:
+            return imported
+        metadata = header["__metadata__"]
         version = int(metadata["format_version"]) if metadata["format"] == FORMAT else 0
-        info = StyleInfo(path, metadata["title"], metadata["credit"])
-    except (OSError, struct.error, ValueError, KeyError, TypeError):
+        info = StyleInfo(
+            path,
+            metadata["title"],
+            metadata["credit"],
+            metadata.get("architecture", ""),
+            metadata.get("training", "{}"),
+        )
+    except (OSError, struct.error, ValueError, KeyError, TypeError, AttributeError):
         version = 0
     if version < 1:
         raise StereoStyleError(f"{path}: is not a style file, or is damaged. Make one with `stereostyle train`.")
@@ -61,3 +81,13 @@ def find_style(style: str) -> StyleInfo:
             f"{style}: is neither a style file nor a bundled style. Choose from: {', '.join(bundled)}."
         )
     return read_info(path)
+
+
+def find_painting(style: str) -> StyleInfo:
+    """The picture that stands for a style where no network does."""
+    path = Path(style).expanduser()
+    if path.suffix.lower() not in PICTURE_SUFFIXES:
+        raise StereoStyleError(
+            f"{style}: is not a picture. The method optimize takes the painting itself as its style."
+        )
+    return StyleInfo(path, path.stem)

@@ -31,6 +31,9 @@ class View:
     disparity: Pixels | None = None
     # The file's remaining channels, by name.
     others: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    # In results, on request: the unpainted colour, and the (H, W) masks "occlusion" and "history".
+    beauty: Pixels | None = None
+    masks: Mapping[str, Pixels] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Frame:
     def __post_init__(self) -> None:
         if len(self.views) != 1 and set(self.views) != {LEFT, RIGHT}:
             raise StereoStyleError(f"{self.label}: has the views {list(self.views)}. Give left and right, or one view.")
-        # The left eye leads, however the views were given.
+        # The left eye comes first, however the views were given.
         object.__setattr__(self, "views", dict(sorted(self.views.items())))
         for name, view in self.views.items():
             allowed: dict[str, list[tuple[int, ...]]] = {"color": [(3,), (4,)], "depth": [()]}

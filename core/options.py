@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from .errors import StereoStyleError
 
 T = TypeVar("T")
+_TRUTHS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
 
 class Option(NamedTuple):
@@ -30,8 +31,8 @@ class Option(NamedTuple):
         if value is None and self.default is None:
             return None
         try:
-            converted = self.kind(value)
-        except (TypeError, ValueError):
+            converted = _TRUTHS[value.lower()] if self.kind is bool and isinstance(value, str) else self.kind(value)
+        except (TypeError, ValueError, KeyError, OverflowError):
             wanted = ", ".join(m.value for m in self.kind) if issubclass(self.kind, Enum) else f"a {self.kind.__name__}"
             raise StereoStyleError(f"{self.name}: {value!r} is not allowed. Give {wanted}.") from None
         if self.kind in (int, float) and not (math.isfinite(converted) and self.low <= converted <= self.high):

@@ -1,20 +1,37 @@
 """Every setting, defined once. The command, the panel and the EXR header derive from these."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from .options import Checked, option
+from .errors import StereoStyleError
+from .options import Checked, option, options_of
+from .timeline import parse_keys, value_at
 
 PLAIN_VIEW = "sRGB"
 SCRATCH = "scratch"
+NEAREST = "nearest"
+FINEST_STROKES = 0.25
+CRYPTOMATTE_KINDS = ("object", "material", "asset")
 
 
 class MethodName(StrEnum):
     LOCKED = "locked"
     INDEPENDENT = "independent"
+    MIDDLE = "middle"
+    OPTIMIZE = "optimize"
+
+
+class Eye(StrEnum):
+    LEFT = "left"
+    RIGHT = "right"
+
+
+class RecipeName(StrEnum):
+    STEREOSTYLE = "stereostyle"
+    CHEN = "chen"
 
 
 class Precision(StrEnum):
@@ -66,31 +83,126 @@ class Source(Checked):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Source, Compute):
-    style: str = option("starry-night", "A bundled style's name, or a style file.")
+class Judge(Checked):
+    """Which VGG scores content and style, and where it comes from."""
+
+    vgg: Backbone = option(Backbone.VGG16, "The network that judges content and style.")
+    vgg_folder: Path | None = option(None, "A folder with VGG's model.safetensors, to use instead of downloading it.")
+    download: bool = option(True, "Fetch VGG from huggingface.co if it is not in the cache yet (about 530 MB, once).")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matte(Checked):
+    """A part of the picture that is painted in its own way. Given several sources, it is what they have in common."""
+
+    object: str | None = option(None, "Cryptomatte object names. Commas separate them, and * matches anything.")
+    material: str | None = option(None, "Cryptomatte material names. Commas separate them, and * matches anything.")
+    asset: str | None = option(None, "Cryptomatte asset names. Commas separate them, and * matches anything.")
+    channel: str | None = option(None, "A channel or pass of the render, such as an AOV, or of the matte's file.")
+    file: str | None = option(None, "A picture or a pattern of pictures, white where the matte is.")
+    near: float | None = option(None, "The distance at which a depth range starts.", 0, 1e9)
+    far: float | None = option(None, "The distance at which a depth range ends.", 0, 1e9)
+    softness: float = option(0.0, "How far beyond its ends a depth range fades out.", 0, 1e9)
+    invert: bool = option(False, "Take everything else instead.")
+    strength: float = option(1.0, "How much paint the matte gets, as a share of the main strength.", 0, 1)
+    style: str | None = option(None, "A style for the matte alone.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.picked or self.channel or self.file or self.has_depth_range):
+            raise StereoStyleError(
+                "A matte covers nothing. Give its object, material, asset, channel, file, near or far."
+            )
+        if self.far is not None and self.far < (self.near or 0):
+            raise StereoStyleError(f"A matte's near ({self.near:g}) is beyond its far ({self.far:g}). Swap them.")
+
+    @classmethod
+    def of(cls, fields: "Matte | Mapping[str, Any]") -> "Matte":
+        if isinstance(fields, Matte):
+            return fields
+        known = [entry.name for entry in options_of(cls)]
+        if unknown := [name for name in fields if name not in known]:
+            raise StereoStyleError(f"A matte has no setting {unknown[0]!r}. Choose from: {', '.join(known)}.")
+        return cls(**fields)
+
+    @property
+    def picked(self) -> dict[str, str]:
+        """The names to take from each kind of Cryptomatte."""
+        return {kind: names for kind in CRYPTOMATTE_KINDS if (names := getattr(self, kind))}
+
+    @property
+    def has_depth_range(self) -> bool:
+        return self.near is not None or self.far is not None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Judge, Source, Compute):
+    style: str = option(
+        "starry-night",
+        "A bundled style's name, a style file or a pytorch/examples checkpoint. For optimize, a picture.",
+    )
     method: MethodName = option(
         MethodName.LOCKED,
-        "locked holds paint to surfaces between eyes and frames. independent paints each picture alone.",
+        "locked holds paint to surfaces between eyes and frames. independent paints each picture alone. "
+        "middle and optimize are the methods of Chen et al.",
     )
     strength: float = option(1.0, "How much paint covers the render, from 0 (none) to 1.", 0, 1)
+    strength_keys: str | None = option(None, "Strength by frame, as 1001:0,1024:1, in place of the one value.")
+    stroke_size: float = option(
+        0.0,
+        "Stroke size relative to the frame: 1 is the style's own at 1920 pixels, and 2 twice that. "
+        "0 suits it to the render's full resolution.",
+        0,
+        16,
+    )
+    keep_colors: float = option(0.0, "How far the render's own colours replace the painting's, from 0 to 1.", 0, 1)
+    seed: int = option(0, "Another seed gives other strokes in the same style.", 0, 2**31 - 1)
+    hero: Eye = option(Eye.LEFT, "The eye that is painted as if alone and is the file's default view: the 2D release.")
     temporal: bool = option(True, "Carry paint from frame to frame along the render's motion.")
+    beauty: bool = option(False, "Also write the unpainted render, as the layer beauty.")
+    masks: bool = option(False, "Also write the layers occlusion and history.")
+    iterations: int = option(100, "How many steps optimize takes for a frame that it starts afresh.", 1, 100_000)
+    # Later ones lie over earlier ones. Each may be given as a mapping of its fields.
+    mattes: Sequence[Matte] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "mattes", tuple(map(Matte.of, self.mattes)))
+        if 0 < self.stroke_size < FINEST_STROKES:
+            raise StereoStyleError(
+                f"stroke_size: {self.stroke_size:g} is too fine. Give {FINEST_STROKES} or more, or 0."
+            )
+        if self.strength_keys and not all(0 <= value <= 1 for value in parse_keys(self.strength_keys).values()):
+            raise StereoStyleError("strength_keys: a strength is out of range. Give 0 to 1.")
 
     @property
     def remembers(self) -> bool:
         """Whether a frame's paint depends on earlier frames."""
         return self.temporal and self.method != MethodName.INDEPENDENT
 
+    @property
+    def styles(self) -> list[str]:
+        return list(dict.fromkeys([self.style, *(matte.style for matte in self.mattes if matte.style)]))
+
+    def strength_at(self, frame: int) -> float:
+        return value_at(parse_keys(self.strength_keys), frame) if self.strength_keys else self.strength
+
 
 @dataclass(frozen=True, kw_only=True)
-class TrainingSettings(Compute):
-    minutes: float = option(5.0, "How long to train.", 0.001, 100_000)
+class TrainingSettings(Judge, Compute):
+    minutes: float = option(3.0, "How long to train.", 0.001, 100_000)
     steps: int | None = option(None, "Train for this many steps instead of for a time.", 1, 1e9)
-    start: str = option("starry-night", "The style to start from, or 'scratch', which needs 2000 steps or more.")
+    start: str = option(
+        NEAREST, "The style to start from, 'nearest' of the bundled ones, or 'scratch', which needs 2000 steps or more."
+    )
     painting_size: int = option(600, "The painting's short side in pixels. Larger gives larger strokes.", 64, 2048)
     style_weight: float = option(0.7, "How far the painting wins over the subject.", 0.01, 100)
-    stability: float = option(1.0, "How firmly strokes hold still when the picture moves.", 0, 100)
+    follow_form: float = option(1.0, "How firmly strokes run along the subject's outlines.", 0, 100)
+    detail: float = option(1.0, "How firmly faces and small things stay readable.", 0, 100)
+    grain: bool = option(True, "Let fine noise place strokes. Without it, shapes are larger and smoother.")
+    stability: float = option(1.0, "How firmly strokes hold still between eyes and frames.", 0, 100)
+    recipe: RecipeName = option(
+        RecipeName.STEREOSTYLE, "chen tunes a trained network for the method middle, as Chen et al. do."
+    )
     title: str | None = option(None, "The style's title. Default: the image's name.")
     credit: str = option("", "The painter, date and terms, stored in the style file.")
-    vgg: Backbone = option(Backbone.VGG16, "The network that judges content and style.")
-    vgg_folder: Path | None = option(None, "A folder with VGG's model.safetensors, to use instead of downloading it.")
-    download: bool = option(True, "Fetch VGG from huggingface.co if it is not in the cache yet (about 530 MB, once).")

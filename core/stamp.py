@@ -29,6 +29,8 @@ class Stamp:
     focus: float = 1.0
     # True when depth and motion are in a file of the same name in GEOMETRY_FOLDER beside this one.
     separate_geometry: bool = False
+    # The render's size as a share of the scene's full resolution.
+    scale: float = 1.0
 
     def to_note(self) -> str:
         fields = {

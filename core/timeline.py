@@ -1,8 +1,10 @@
 """Frame ranges, and the finite memory that makes a frame independent of where a run starts."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from .errors import StereoStyleError
 
@@ -21,17 +23,33 @@ def parse_range(text: str) -> range:
     raise StereoStyleError(f"{text!r} is not a frame range. Write it as 7, 1001-1100 or 1001-1099x2.")
 
 
+def parse_frames(text: str) -> list[int]:
+    """Ranges joined by commas."""
+    return sorted({number for part in text.split(",") for number in parse_range(part)})
+
+
 def format_range(frames: range) -> str:
     return f"{frames[0]}-{frames[-1]}" + (f"x{frames.step}" if frames.step > 1 else "")
+
+
+def parse_keys(text: str) -> dict[int, float]:
+    """'1001:0,1024:1' as values by frame."""
+    try:
+        return {int(frame): float(value) for frame, value in (key.split(":") for key in text.split(","))}
+    except ValueError:
+        raise StereoStyleError(f"{text[:40]!r} is not a list of keys. Write it as 1001:0,1024:1.") from None
+
+
+def value_at(keys: Mapping[int, float], frame: int) -> float:
+    """On a straight line between keys, and level beyond them."""
+    return float(np.interp(frame, sorted(keys), [keys[number] for number in sorted(keys)]))
 
 
 def choose_frames(shot: range, wanted: str | Iterable[int] | None) -> list[int]:
     """The shot's frames among `wanted`: numbers, or ranges joined by commas. None is the whole shot."""
     if wanted is None:
         return list(shot)
-    asked = sorted(
-        {n for part in wanted.split(",") for n in parse_range(part)} if isinstance(wanted, str) else {*wanted}
-    )
+    asked = parse_frames(wanted) if isinstance(wanted, str) else sorted({*wanted})
     chosen = [number for number in asked if number in shot]
     if not chosen or asked[0] < shot.start or asked[-1] >= shot[-1] + shot.step:
         raise StereoStyleError(f"Frames {wanted} are not all in the shot. Choose from {format_range(shot)}.")

@@ -35,10 +35,10 @@ def _run(job: str, arguments: dict[str, Any], progress: Progress) -> Any:
 
             warm_up(**arguments)
         case "fetch_vgg":
-            from .settings import TrainingSettings
+            from .settings import Judge
             from .training.download import vgg_weights
 
-            vgg_weights(TrainingSettings(**arguments), progress)
+            vgg_weights(Judge(**arguments), progress)
         case "layers":
             from .jobs.inspect import inspect
 

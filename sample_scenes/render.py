@@ -23,14 +23,16 @@ def _from_extension(module: str) -> Any:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scene", choices=("windmill", "parlour", "dancer"))
+    parser.add_argument("scene", choices=("windmill", "parlour", "dancer", "jumble"))
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--width", type=int, default=960)
     parser.add_argument("--frames", type=int, default=24)
     parser.add_argument("--samples", type=int)
+    parser.add_argument("--seed", type=int, help="Which jumble to build.")
     arguments = parser.parse_args()
 
-    scene = importlib.import_module(f"sample_scenes.{arguments.scene}").build()
+    build = importlib.import_module(f"sample_scenes.{arguments.scene}").build
+    scene = build() if arguments.seed is None else build(arguments.seed)
     scene.render.resolution_x, scene.render.resolution_y = arguments.width, arguments.width * 9 // 16
     scene.frame_end = arguments.frames
     scene.cycles.samples = arguments.samples or scene.cycles.samples

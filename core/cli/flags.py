@@ -6,7 +6,9 @@ from collections.abc import Container
 from enum import Enum
 from typing import Any, NoReturn
 
+from ..errors import StereoStyleError
 from ..options import options_of
+from ..settings import Matte
 
 
 def add_flags(parser: argparse.ArgumentParser, title: str, settings: Any, skip: Container[str] = ()) -> None:
@@ -29,6 +31,24 @@ def add_flags(parser: argparse.ArgumentParser, title: str, settings: Any, skip: 
 def given(arguments: argparse.Namespace, settings: Any) -> dict[str, Any]:
     """The checked values of the flags that belong to `settings`."""
     return {e.name: e.checked(getattr(arguments, e.name)) for e in options_of(settings) if hasattr(arguments, e.name)}
+
+
+def add_matte_flag(parser: argparse.ArgumentParser) -> None:
+    keys = " ".join(f"{entry.name}: {entry.help}" for entry in options_of(Matte))
+    parser.add_argument(
+        "--matte",
+        metavar="KEY=VALUE",
+        nargs="+",
+        action="append",
+        default=[],
+        help=f"A part to paint in its own way, such as: --matte object=Hero strength=0.4. May be repeated. {keys}",
+    )
+
+
+def given_mattes(arguments: argparse.Namespace) -> list[Matte]:
+    for word in (word for words in arguments.matte for word in words if "=" not in word):
+        raise StereoStyleError(f"--matte: {word!r} is not KEY=VALUE. Write, for instance, object=Hero or invert=yes.")
+    return [Matte.of(dict(word.split("=", 1) for word in words)) for words in arguments.matte]
 
 
 class Parser(argparse.ArgumentParser):

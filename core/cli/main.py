@@ -19,7 +19,7 @@ from ..progress import Progress
 from ..settings import Settings, Source, TrainingSettings
 from ..version import VERSION
 from .bars import ProgressBars
-from .flags import Parser, add_flags, given
+from .flags import Parser, add_flags, add_matte_flag, given, given_mattes
 from .reports import describe_measurement, describe_render
 
 _INPUT_HELP = "An EXR file, or a pattern such as shot.####.exr, shot.%%04d.exr or shot_%%V.####.exr."
@@ -38,7 +38,7 @@ def _stylize(arguments: argparse.Namespace, progress: Progress) -> str:
     """Paint a render into a multi-view EXR sequence."""
     from ..jobs.stylize import stylize
 
-    options = given(arguments, Settings) | {"rig": given(arguments, Rig)}
+    options = given(arguments, Settings) | {"rig": given(arguments, Rig), "mattes": given_mattes(arguments)}
     written = stylize(arguments.input, arguments.output, arguments.frames, progress, **options)
     return f"Wrote {written[0]}" + (f" and {len(written) - 1} more" if len(written) > 1 else "")
 
@@ -54,7 +54,7 @@ def _train(arguments: argparse.Namespace, progress: Progress) -> str:
 
 def _styles(arguments: argparse.Namespace, progress: Progress) -> str:
     """List the bundled styles."""
-    return "\n".join(f"{style.name:16}{style.title}. {style.credit}" for style in styles())
+    return "\n".join(f"{style.name:18}{style.title}. {style.credit}" for style in styles())
 
 
 def _inspect(arguments: argparse.Namespace, progress: Progress) -> str:
@@ -101,6 +101,7 @@ def build_parser() -> Parser:
         "-o", "--output", metavar="OUT", required=True, help="A file or pattern. %%V gives a file a view."
     )
     stylize.add_argument("--frames", help=_FRAMES_HELP.format("write"))
+    add_matte_flag(stylize)
     add_flags(stylize, "painting", Settings, skip=_SOURCE_OPTIONS)
 
     train = command(_train)

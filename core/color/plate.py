@@ -22,18 +22,21 @@ class Plate:
         # (3, H, W) in 0..1, and not premultiplied.
         self.display = view.to_display(light if alpha is None else _unpremultiplied(light, alpha, view.white))
 
-    def with_paint(self, paint: Tensor, strength: float) -> Pixels:
+    def with_paint(self, paint: Tensor, strength: Tensor | float) -> Pixels:
         """The colour with `paint` in place of `display`, in its own precision and with its own alpha."""
-        if strength == 0:
+        strength = torch.as_tensor(strength, dtype=torch.float32, device=self._device)
+        if not strength.any():
             return self._color
         light, alpha = self._split()
         cover: Tensor | float = 1.0 if alpha is None else alpha
         carried = (light - cover * self._view.white).clamp_(min=0)
-        if strength < 1:
+        if strength.min() < 1:
             # With whatever the view's round trip loses, so that the result nears the input as strength falls.
             carried = (light - self._view.to_linear(self.display) * cover).lerp_(carried, strength)
             paint = self.display.lerp(paint.clamp(0, 1), strength)
         painted = self._view.to_linear(paint).mul_(cover).add_(carried)
+        if strength.dim():
+            painted = painted.where(strength > 0, light)
         result = self._color.copy(order="K")
         result[..., :3] = to_pixels(painted, half=self._color.itemsize == 2)
         return result

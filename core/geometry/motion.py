@@ -1,4 +1,4 @@
-"""Between frames, with the faults of Blender's Vector pass put right where a stamp allows."""
+"""Between frames, with the faults of Blender's Vector pass put right."""
 
 import numpy as np
 import torch
@@ -11,6 +11,7 @@ from ..tensors import to_tensor
 from .correspondence import Correspondence
 from .reproject import SKY_DEPTH, depth_tensor, reprojected_offset
 from .rig import Matrix, Reprojection, rotation_matrix
+from .sky import with_guessed_sky
 
 
 def to_previous_frame(frame: Frame, previous: Frame, device: torch.device) -> dict[str, Correspondence]:
@@ -34,14 +35,15 @@ def _offset(frame: Frame, other: Frame, eye: str, vectors: Pixels | None, device
         )
     # Vectors span one frame whatever the shot's step.
     offset = to_tensor(vectors, device).mul_(abs(frame.number - other.number))
+    depth = frame.views[eye].depth
     if frame.stamp is None or other.stamp is None:
-        return offset
+        colors = frame.views[eye].color, other.views[eye].color
+        return offset if depth is None else with_guessed_sky(offset, depth, *colors)
     if frame.stamp.engine == "CYCLES":
         # Cycles projects the neighbouring frames with this frame's lens shift, which follows the convergence.
         ours, theirs = (stamp.rig.projection(eye, frame.size) for stamp in (frame.stamp, other.stamp))
         centre_move = theirs[:2, 3] - ours[:2, 3] if frame.stamp.rig.ortho_scale else ours[:2, 2] - theirs[:2, 2]
         offset += offset.new_tensor(centre_move)[:, None, None]
-    depth = frame.views[eye].depth
     if depth is None or frame.stamp.rig.ortho_scale or other.stamp.rig.ortho_scale:
         return offset
     # Cycles gives the sky no vectors. It is infinitely far, so only the camera's rotation moves it.

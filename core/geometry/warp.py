@@ -7,7 +7,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-Interpolation = Literal["nearest", "bilinear", "bicubic"]
+# "neutral" is a cubic that neither sharpens nor softens, for paint that is moved again and again.
+Interpolation = Literal["nearest", "bilinear", "bicubic", "neutral"]
+_BICUBIC_SHARE = 0.75
 
 
 @lru_cache(maxsize=4)
@@ -25,6 +27,11 @@ def in_bands(height: int) -> int:
 
 def sample(image: Tensor, position: Tensor, mode: Interpolation) -> Tensor:
     """A (C, H, W) image at (2, h, w) positions, as (C, h, w). Past the border, the border's value holds."""
+    if mode == "neutral":
+        # Keys' kernel is linear in its parameter, and with that at zero it is bilinear with eased weights.
+        fraction = position.remainder(1)
+        eased = (fraction * -2).add_(3).mul_(fraction).sub_(1).mul_(fraction).add_(position)
+        return sample(image, eased, "bilinear").lerp_(sample(image, position, "bicubic"), _BICUBIC_SHARE)
     channels, height, width = image.shape
     rows, columns = position.shape[1:]
     bands = in_bands(rows)

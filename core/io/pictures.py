@@ -32,6 +32,20 @@ def read_picture(path: Path, short_side: int | None = None) -> Pixels:
     return np.asarray(image, np.float32) / 255
 
 
+def read_matte_picture(path: Path) -> dict[str, Pixels]:
+    """R, G, B and A as stored, with no colour management, but premultiplied."""
+    try:
+        with Image.open(path) as file:
+            image = ImageOps.exif_transpose(file)
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        raise StereoStyleError(f"{path}: is not a readable picture. Give an EXR, PNG or TIFF file.") from error
+    if image.mode.startswith(("I", "F")):
+        return {"R": np.asarray(image, np.float32) / (1 if image.mode == "F" else 65535)}
+    return dict(
+        zip("RGBA", np.moveaxis(np.asarray(image.convert("RGBA").convert("RGBa"), np.float32) / 255, 2, 0), strict=True)
+    )
+
+
 def _as_srgb(image: Image.Image) -> Image.Image:
     profile = image.info.get("icc_profile")
     if image.mode.startswith("I"):

@@ -114,8 +114,9 @@ class Render:
                 if needs_color and not chosen.color:
                     raise StereoStyleError(f"{path}: has no R, G and B channels. Render the Combined pass into it.")
                 views[name] = _assemble(parts, chosen, path)
-                # The first part holds the metadata, but the colour's own part knows its colour space.
-                headers.append(parts[0].header | parts[chosen.color[0][0] if chosen.color else 0].header)
+                # The first part holds the metadata, but the colour's and Cryptomatte's own parts know theirs.
+                manifests = {k: v for part in parts for k, v in part.header.items() if k.startswith("cryptomatte/")}
+                headers.append(manifests | parts[0].header | parts[chosen.color[0][0] if chosen.color else 0].header)
         source = str(next(iter(paths.values())))
         return Frame(views, number, Stamp.from_note(headers[0].get("Note"), source), headers[0], source)
 

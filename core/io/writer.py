@@ -29,7 +29,9 @@ def read_record(path: Path) -> dict[str, Any] | None:
 
 
 class Output:
-    def __init__(self, target: str | Path) -> None:
+    def __init__(self, target: str | Path, hero: str = LEFT) -> None:
+        # The first is the file's default view, which is what a 2D viewer shows.
+        self._eyes = [LEFT, RIGHT] if hero == LEFT else [RIGHT, LEFT]
         self.pattern = Pattern(Path(target).expanduser())
         if self.pattern.path.suffix.lower() != ".exr":
             raise StereoStyleError(f"{target}: is not an EXR name. Give a name such as painted.####.exr.")
@@ -56,24 +58,25 @@ class Output:
             header["Note"] = dataclasses.replace(frame.stamp, separate_geometry=False).to_note()
         paths = self._paths(frame.number, [view or LEFT for view in frame.views])
         if frame.is_stereo and not self.pattern.has_views:
-            channels = _channels(frame, LEFT, named=True) | _channels(frame, RIGHT, named=True)
-            write_exr(paths[LEFT], header | {"multiView": [LEFT, RIGHT]}, channels)
+            hero, other = self._eyes
+            channels = _channels(frame, hero, f"{hero}.") | _channels(frame, other, f"{other}.", f"{other}.")
+            write_exr(paths[LEFT], header | {"multiView": self._eyes}, channels)
             return [paths[LEFT]]
         for view in frame.views:
-            write_exr(
-                paths[view or LEFT], header | ({"view": view} if view else {}), _channels(frame, view, named=False)
-            )
+            write_exr(paths[view or LEFT], header | ({"view": view} if view else {}), _channels(frame, view))
         return list(paths.values())
 
     def _paths(self, number: int, views: Iterable[str]) -> dict[str, Path]:
         return {view: self.pattern.for_view(view).for_frame(number) for view in views}
 
 
-def _channels(frame: Frame, name: str, named: bool) -> dict[str, Pixels]:
+def _channels(frame: Frame, name: str, infix: str = "", color_prefix: str = "") -> dict[str, Pixels]:
     view = frame.views[name]
-    infix = f"{name}." if named else ""
     letters = "RGBA"[: view.color.shape[2]]
-    channels = {(infix if name == RIGHT else "") + letter: view.color[..., i] for i, letter in enumerate(letters)}
+    channels = {color_prefix + letter: view.color[..., i] for i, letter in enumerate(letters)}
+    if view.beauty is not None:
+        channels |= {f"beauty.{infix}{letter}": view.beauty[..., i] for i, letter in enumerate(letters)}
+    channels |= {f"{mask}.{infix}A": pixels for mask, pixels in view.masks.items()}
     if view.depth is not None:
         channels[f"depth.{infix}Z"] = view.depth.astype(np.float32, copy=False)
     for prefix, axes, offset in (

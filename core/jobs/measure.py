@@ -21,7 +21,7 @@ from ..io.overlap import overlapped
 from ..io.pictures import read_picture
 from ..io.reader import Render
 from ..progress import Progress, no_progress
-from ..settings import Source, TrainingSettings
+from ..settings import Judge, Source, TrainingSettings
 from ..tensors import to_tensor
 from ..timeline import choose_frames
 from ..training.download import vgg_weights
@@ -123,9 +123,8 @@ def _mean(values: list[float | None]) -> float | None:
 def _style_distances(
     shown: Mapping[str, Mapping[str, Tensor]], painting: Path, vgg_folder: Path | None
 ) -> dict[str, float]:
-    settings = TrainingSettings(vgg_folder=vgg_folder)
-    picture = to_tensor(read_picture(painting, settings.painting_size), _CPU)
-    vgg = VggFeatures(vgg_weights(settings))
+    picture = to_tensor(read_picture(painting, TrainingSettings().painting_size), _CPU)
+    vgg = VggFeatures(vgg_weights(Judge(vgg_folder=vgg_folder)))
     grams = [gram(activation) for activation in vgg(picture[None])]
     return {
         kind: statistics.fmean(style_distance(vgg(eye[None]), grams).item() for eye in eyes.values())

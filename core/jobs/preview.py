@@ -5,13 +5,18 @@ from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Any
 
-from ..frame import LEFT, Frame
+from ..canvas import Canvas
+from ..frame import Frame
 from ..io.pictures import write_pictures
 from ..io.reader import Render
 from ..layouts import arranged
-from ..pipeline import Canvas, Pipeline
-from ..settings import Layout, Settings
+from ..mattes.check import check_mattes
+from ..pipeline import Pipeline
+from ..settings import Layout, MethodName, Settings
 
+# These apply after the paint, so changing them paints nothing again.
+_FINISHING = ("strength", "strength_keys", "keep_colors", "mattes")
+_HERO_STANDS_ALONE = (MethodName.LOCKED, MethodName.INDEPENDENT)
 # The last frame read and the last painted, each under all that it depends on.
 _frames: dict[Hashable, Frame] = {}
 _canvases: dict[Hashable, Canvas] = {}
@@ -36,19 +41,18 @@ def preview(
         _frames.clear()
         _frames[frame_key] = render.read(number)
     picture = _frames[frame_key]
-
-    # Strength and layout come after the paint.
-    key = files, _versions([pipeline.style.path]), repr(dataclasses.replace(settings, strength=1))
-    if key not in _canvases or (layout != Layout.LEFT and _canvases[key].frame is not picture):
-        if layout == Layout.LEFT and picture.is_stereo:
-            # The left eye leads, so its paint does not depend on the right.
-            picture = dataclasses.replace(picture, views={LEFT: picture.views[LEFT]})
+    check_mattes(settings, render, [number])
+    is_enough = layout == settings.hero and picture.is_stereo and settings.method in _HERO_STANDS_ALONE
+    paint_settings = {name: value for name, value in vars(settings).items() if name not in _FINISHING}
+    key = files, _versions(style.path for style in pipeline.styles), repr((settings.styles, paint_settings))
+    if key not in _canvases or (not is_enough and _canvases[key].frame is not picture):
+        if is_enough:
+            picture = dataclasses.replace(picture, views={layout: picture.views[layout]})
         _canvases.clear()
         (_canvases[key],) = pipeline.canvases([picture])
     canvas = _canvases[key]
-    views = [layout] if layout in canvas.paint else list(canvas.paint)
-    colors = [canvas.plates[view].with_paint(canvas.paint[view], settings.strength) for view in views]
-    write_pictures(Path(output), [arranged(colors, Layout(layout), pipeline.view, pipeline.device)])
+    colors = pipeline.finish.colors(canvas, [layout] if layout in canvas.plates else canvas.plates)
+    write_pictures(Path(output), [arranged(list(colors.values()), Layout(layout), pipeline.view, pipeline.device)])
 
 
 def _versions(files: Iterable[Path]) -> Hashable:

@@ -10,6 +10,7 @@ from ..frame import Frame
 from ..io.overlap import overlapped
 from ..io.reader import Render
 from ..io.writer import Output
+from ..mattes.check import check_mattes
 from ..progress import Progress, no_progress
 from ..settings import Settings, Source
 from ..timeline import choose_frames, format_range, plan_run
@@ -27,26 +28,34 @@ def stylize(
 ) -> list[Path]:
     """Paint a render, and return the files written. `options` are the fields of `Settings`."""
     settings = Settings(**options)
-    render, target = Render(source, settings), Output(output)
+    render, target = Render(source, settings), Output(output, settings.hero)
     shot = render.shot()
     wanted = choose_frames(shot, frames)
     plan = plan_run(shot, wanted, settings.remembers)
     render.require(plan.read)
-    target.check(wanted, render.paths())
+    target.check(wanted, render.paths() + check_mattes(settings, render, wanted))
 
     # torch takes a second to load, which a mistake in the arguments should not have to wait for.
     from ..pipeline import Pipeline
 
     pipeline = Pipeline(settings)
+    hashes = {
+        name: hashlib.sha256(style.path.read_bytes()).hexdigest()
+        for name, style in zip(settings.styles, pipeline.styles, strict=True)
+    }
     record = {
         "format": RECORD_VERSION,
         "version": VERSION,
         **settings.as_json(),
         "rig": dict(settings.rig),
         "shot_range": format_range(shot),
-        "style_sha256": hashlib.sha256(pipeline.style.path.read_bytes()).hexdigest(),
-        "credit": pipeline.style.credit,
+        "style_sha256": hashes[settings.style],
+        "credit": " ".join(style.credit for style in pipeline.styles if style.credit),
+        "mattes": [matte.as_json() | {"style_sha256": hashes.get(matte.style or "")} for matte in settings.mattes],
     }
+
+    def write(frame: Frame) -> list[Path]:
+        return target.write(frame, record | {"strength": settings.strength_at(frame.number), "strength_keys": None})
 
     def read_with_progress() -> Iterator[Frame]:
         done = 0
@@ -56,7 +65,7 @@ def stylize(
             yield frame
 
     painted = pipeline.run(read_with_progress(), shot.step, plan.painted, set(wanted))
-    written = [path for paths in overlapped(lambda frame: target.write(frame, record), painted) for path in paths]
+    written = [path for paths in overlapped(write, painted) for path in paths]
     progress("Painting", len(plan.painted), len(plan.painted))
     return written
 

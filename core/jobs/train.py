@@ -1,6 +1,5 @@
 """A new style from a painting."""
 
-import json
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,23 +7,22 @@ from typing import Any
 
 import torch
 
-from ..catalog import SUFFIX, StyleInfo, find_style, read_info
+from ..catalog import SUFFIX, StyleInfo, read_info
 from ..device import choose_device, choose_precision, general_device
 from ..errors import StereoStyleError
-from ..networks.style_file import load_style, save_style
+from ..io.pictures import read_picture
 from ..progress import Progress, no_progress
 from ..sample import SAMPLE_SHOT
-from ..settings import SCRATCH, Layout, Source, TrainingSettings
-from ..tensors import to_tensor
-from ..training.content import content_sources, read_painting
-from ..training.crops import color_sample
+from ..settings import Layout, Source, TrainingSettings
+from ..training.checkpoint import Checkpoint, Effort
+from ..training.content import Content
 from ..training.download import vgg_weights
-from ..training.losses import LossWeights, PaintingLoss
+from ..training.setup import fit_for, named_start, nearest_start, recipe_maker
 from ..training.trainer import Trainer
 from ..training.vgg import VggFeatures
 from .preview import preview
 
-_SAVE_EVERY_SECONDS = 60
+_SAVE_EVERY_SECONDS = 10
 
 
 def train(
@@ -35,7 +33,7 @@ def train(
     progress: Progress = no_progress,
     **options: Any,
 ) -> StyleInfo:
-    """Train a style, and write it with a preview picture beside it.
+    """Train a style, and write it with a preview picture beside it. A run that was stopped is resumed.
 
     `options` are the fields of `TrainingSettings`, and `content_settings` those of `Source`, for EXR content.
     """
@@ -45,46 +43,41 @@ def train(
         raise StereoStyleError(f"{output}: is not a style file's name. End it with {SUFFIX}.")
     if output.exists():
         raise StereoStyleError(f"{output}: already exists. Choose another name, or delete it first.")
-    painting = read_painting(image, settings.painting_size)
-    start = None if settings.start == SCRATCH else load_style(find_style(settings.start))
+    painting = read_picture(image, settings.painting_size)
+    checkpoint = Checkpoint(image, output, settings)
+    network, effort = checkpoint.resume() or (named_start(settings), Effort())
     content = [content] if isinstance(content, str | Path) else list(content)
-    sources = content_sources(content or [SAMPLE_SHOT], Source(**content_settings or {}) if content else Source())
+    subjects = Content(content or [SAMPLE_SHOT], Source(**content_settings or {}) if content else Source())
 
     device = general_device(choose_device(settings))
     # float16 would need its gradients scaled, so a GPU trains in float32.
     precision = choose_precision(settings, device) if device.type == "cpu" else torch.float32
     winograd = device.type == "cpu" and precision == torch.float32
     vgg = VggFeatures(vgg_weights(settings, progress), settings.vgg, winograd).to(device)
-    weights = LossWeights().scaled(settings.style_weight, settings.stability)
-    loss = PaintingLoss(vgg, to_tensor(painting, device), color_sample(sources).to(device), weights)
-    trainer = Trainer(start, loss, sources, device, precision)
+    make_recipe = recipe_maker(settings, painting, subjects, vgg, device)
+    network = fit_for(network or nearest_start(make_recipe, subjects, device), settings)
+    trainer = Trainer(make_recipe(network), subjects, device, precision, effort.steps)
 
-    def save(path: Path) -> None:
-        recipe = {name: getattr(settings, name) for name in ("vgg", "painting_size", "style_weight", "stability")}
-        training = json.dumps(recipe | {"steps": trainer.steps, "start": Path(settings.start).stem})
-        save_style(path, trainer.network, settings.title or image.stem, settings.credit, training)
-
-    checkpoint = output.with_suffix(f".checkpoint{SUFFIX}")
     saved_at = -float("inf")
-    for fraction in _schedule(settings, progress):
+    for fraction in _schedule(settings, effort, progress):
         if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
-            save(checkpoint)
+            checkpoint.save(network, effort)
             saved_at = time.monotonic()
         trainer.step(fraction)
-    save(output)
-    checkpoint.unlink()
+    checkpoint.save(network, effort, output)
+    checkpoint.path.unlink(missing_ok=True)
     style = read_info(output)
     preview(SAMPLE_SHOT, style.thumbnail, layout=Layout.LEFT, style=str(output), device=settings.device)
     return style
 
 
-def _schedule(settings: TrainingSettings, progress: Progress) -> Iterator[float]:
-    """Before each step, how far through the run it is."""
+def _schedule(settings: TrainingSettings, effort: Effort, progress: Progress) -> Iterator[float]:
+    """Before each step, how far through the run it is. The step is then added to `effort`."""
     total = settings.steps or settings.minutes * 60
-    began, steps, done = time.monotonic(), 0, 0.0
-    while done < total:
+    while (done := effort.steps if settings.steps else effort.seconds) < total:
         progress("Training", done, total)
+        began = time.monotonic()
         yield done / total
-        steps += 1
-        done = steps if settings.steps else time.monotonic() - began
+        effort.steps += 1
+        effort.seconds += time.monotonic() - began
     progress("Training", total, total)

@@ -7,7 +7,7 @@ from torch import Tensor
 from ..geometry.correspondence import Correspondence
 from ..networks.brush import Brush
 from ..networks.noise import NoiseField
-from .base import Motion
+from .base import Motion, Painted
 
 
 class Independent:
@@ -17,5 +17,5 @@ class Independent:
     def advance(self, motion: Motion) -> None:
         self._screen_noise = self._noise.at(self._noise.screen_positions(motion.size))
 
-    def paint(self, pictures: Mapping[str, Tensor], to_other_eye: Mapping[str, Correspondence]) -> dict[str, Tensor]:
-        return {name: self._brush(picture, self._screen_noise) for name, picture in pictures.items()}
+    def paint(self, pictures: Mapping[str, Tensor], to_other_eye: Mapping[str, Correspondence]) -> Painted:
+        return Painted({name: self._brush(picture, self._screen_noise) for name, picture in pictures.items()})

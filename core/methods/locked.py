@@ -2,55 +2,62 @@
 
 from collections.abc import Mapping
 
+import torch
 from torch import Tensor
 
 from ..geometry.correspondence import Correspondence
 from ..networks.brush import Brush
 from ..networks.noise import NoiseField
-from ..timeline import PAINT_CYCLE
-from .base import Motion
+from .base import Motion, Painted
+from .past import Past
 from .surface_noise import SurfaceNoise
-from .transfer import Doubts, Feather, Transfer, halved
-
-_KEEP = 0.88
-# About ten pixels between frames, where a seam would be drawn out into a trail, and three between the eyes.
-_TEMPORAL_FEATHER = Feather(passes=10, depth=6)
-_STEREO_FEATHER = Feather(passes=1, depth=3)
 
 
 class Locked:
+    """Each eye's fresh paint is mixed with its past, and then the following eye's with the leading eye's."""
+
     def __init__(self, brush: Brush, noise: NoiseField) -> None:
-        self._brush = brush
-        self._noise = SurfaceNoise(noise)
-        # By view: the last picture painted, halved, and the two memories of its paint.
-        self._pictures: Mapping[str, Tensor] = {}
-        self._memories: dict[str, list[Tensor]] = {}
-        self._painted_tick: int | None = None
+        self._brush, self._noise, self._past = brush, SurfaceNoise(noise), Past()
+        # By view, (2, 3, H, W). A frame with no past has one memory, which stands for both.
+        self._memories: dict[str, Tensor] = {}
 
     def advance(self, motion: Motion) -> None:
         self._motion = motion
         self._noise.advance(motion)
 
-    def paint(self, pictures: Mapping[str, Tensor], to_other_eye: Mapping[str, Correspondence]) -> dict[str, Tensor]:
+    def paint(self, pictures: Mapping[str, Tensor], to_other_eye: Mapping[str, Correspondence]) -> Painted:
+        self._past.turn_to(self._motion, pictures)
+        self._history: dict[str, Tensor] = {}
         leader, *followers = pictures
-        small = {view: halved(picture) for view, picture in pictures.items()}
-        fresh = self._brush(pictures[leader], self._noise.for_leader())
-        self._memories[leader] = self._remembered(leader, small[leader], [fresh, fresh])
+        self._memories[leader] = self._led(leader, self._brush(pictures[leader], self._noise.for_leader()))
         for view in followers:
             fresh = self._brush(pictures[view], self._noise.for_follower(view, to_other_eye[view]))
-            across = Transfer(to_other_eye[view], small[view], small[leader], _STEREO_FEATHER)
-            matched = [across.blend(fresh, memory) for memory in self._memories[leader]]
-            # It needs a memory of its own only where the leader cannot see, or sees something else.
-            self._memories[view] = self._remembered(view, small[view], matched, across.doubts())
-        self._pictures, self._painted_tick = small, self._motion.tick
-        weight = PAINT_CYCLE.second_weight(self._motion.tick)
-        return {view: first.lerp(second, weight) for view, (first, second) in self._memories.items()}
+            self._memories[view] = self._followed(view, fresh, leader, to_other_eye[view])
+        weight = self._past.second_weight
+        return Painted({view: both[0].lerp(both[-1], weight) for view, both in self._memories.items()}, self._history)
 
-    def _remembered(self, view: str, picture: Tensor, paints: list[Tensor], only: Doubts | None = None) -> list[Tensor]:
-        """Each memory, carried to this frame and refreshed with its entry in `paints`."""
-        link = self._motion.to_previous.get(view)
-        if link is None or self._painted_tick != self._motion.tick - 1:
-            return paints
-        onward = Transfer(link, picture, self._pictures[view], _TEMPORAL_FEATHER)
-        memories = zip(paints, self._memories[view], PAINT_CYCLE.ages(self._motion.tick), strict=True)
-        return [onward.blend(paint, memory, _KEEP, only) if age else paint for paint, memory, age in memories]
+    def _led(self, view: str, fresh: Tensor) -> Tensor:
+        if not self._past.links:
+            return fresh[None]
+        onward = self._past.onward(view)
+        self._history[view] = onward.share
+        return self._refreshed(onward.carried(self._memories[view].flatten(0, 1)), fresh, onward.share)
+
+    def _followed(self, view: str, fresh: Tensor, leader: str, to_leader: Correspondence) -> Tensor:
+        across = self._past.across(view, leader, to_leader)
+        memories = across.carried(self._memories[leader].flatten(0, 1)).unflatten(0, (-1, 3))
+        # It needs paint of its own only where the leader cannot see, or sees something else.
+        pixels = (across.share[0] < 1).nonzero().T
+        own = fresh[:, *pixels]
+        if self._past.links:
+            onward = self._past.onward(view)
+            self._history[view] = onward.share
+            carried = onward.carried_at(self._memories[view].flatten(0, 1), pixels)
+            own = self._refreshed(carried, own, onward.share[:, *pixels])
+        memories[..., *pixels] = own.lerp(memories[..., *pixels], across.share[:, *pixels])
+        return memories
+
+    def _refreshed(self, carried: Tensor, fresh: Tensor, share: Tensor) -> Tensor:
+        """Both memories, from the one or two that were `carried` here."""
+        memories = zip((carried[:3], carried[-3:]), self._past.alive, strict=True)
+        return torch.stack([fresh.lerp(memory, share) if alive else fresh for memory, alive in memories])

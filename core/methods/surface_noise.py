@@ -1,6 +1,6 @@
 """Noise that sticks to surfaces, so that the network chooses the same strokes for them each time."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor
@@ -47,6 +47,10 @@ class SurfaceNoise:
             for way_back, age in zip(self._ways_back, self._ages, strict=True)
         )
         return self._field.mix(first, second, self._weight)
+
+    def for_all(self, views: Sequence[str], to_other_eye: Mapping[str, Correspondence]) -> dict[str, Tensor]:
+        leader, *followers = views
+        return {leader: self.for_leader()} | {view: self.for_follower(view, to_other_eye[view]) for view in followers}
 
     def _carried(self, memory: int) -> Tensor:
         leader, link = next(iter(self._to_previous.items()))

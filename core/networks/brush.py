@@ -1,14 +1,19 @@
-"""A StyleNet made ready to paint pictures of any size quickly."""
+"""A network made ready to paint pictures of any size quickly."""
 
 import math
+import sys
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
+from ..device import general_device
+from .base import STRIDE, Network
 from .noise import SPACING
-from .stylenet import MARGIN, STRIDE, StyleNet
 
 _TILE_SIDE = {"cpu": 1088, "cuda": 2176, "mps": 1280}
+# Johnson's network reflects its own borders, which takes a few pixels.
+_SMALLEST_SIDE = 16
 
 
 def _mirrored(start: int, stop: int, extent: int, device: torch.device) -> Tensor:
@@ -35,20 +40,42 @@ def _spans(extent: int, longest: int) -> list[tuple[int, int]]:
 
 
 class Brush:
-    def __init__(self, network: StyleNet, device: torch.device, precision: torch.dtype, tile_side: int = 0) -> None:
+    def __init__(self, network: Network, device: torch.device, precision: torch.dtype, tile_side: int = 0) -> None:
         self._network = network.folded()
         self._network.to(device, precision, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._device = device
-        self._tile_side = tile_side or _TILE_SIDE[device.type]
+        self._device, self._precision = device, precision
+        self._tile_side = (tile_side or _TILE_SIDE[device.type]) if network.margin else sys.maxsize
 
     def __call__(self, picture: Tensor, noise: Tensor) -> Tensor:
         """Paint a (3, H, W) picture, given the noise at every SPACING-th pixel. Tiles do not change the result."""
         _, height, width = picture.shape
-        paint = torch.empty_like(picture)
+        paint, guide = torch.empty_like(picture), self._network.guide(picture, noise)
         for top, bottom in _spans(height, self._tile_side):
             for left, right in _spans(width, self._tile_side):
-                edges = top - MARGIN, bottom + MARGIN, left - MARGIN, right + MARGIN
-                inputs = _window(picture, *edges), _window(noise, *(edge // SPACING for edge in edges))
-                tile = self._network(*(tensor[None].to(self._device) for tensor in inputs))
-                paint[:, top:bottom, left:right] = tile[0, :, : height - top, : width - left]
+                tile = self._network(*self._inputs(picture, guide, top, left, (bottom - top, right - left)))
+                target = paint[:, top:bottom, left:right]
+                target.copy_(tile[0, :, : target.shape[1], : target.shape[2]])
         return paint.clamp_(0, 1)
+
+    def padding(self, size: Sequence[int]) -> tuple[int, int, int, int]:
+        """What is added to a picture of this height and width for the network: left, right, above and below."""
+        margin = self._network.margin
+        below, right = (max(-extent % STRIDE, _SMALLEST_SIDE - extent) + margin for extent in size)
+        return margin, right, margin, below
+
+    def encode(self, picture: Tensor, noise: Tensor) -> list[Tensor]:
+        """The (C, h, w) feature maps of a whole picture with its `padding`."""
+        features = self._network.encode(*self._inputs(picture, self._network.guide(picture, noise), 0, 0, picture.shape[1:]))
+        return [maps[0].to(general_device(self._device), torch.float32) for maps in features]
+
+    def decode(self, features: Sequence[Tensor], size: tuple[int, int]) -> Tensor:
+        paint = self._network.decode([maps[None].to(self._device, self._precision) for maps in features])
+        return paint[0, :, : size[0], : size[1]].clamp(0, 1).to(general_device(self._device)).contiguous()
+
+    def _inputs(
+        self, picture: Tensor, guide: Tensor, top: int, left: int, size: Sequence[int]
+    ) -> tuple[Tensor, Tensor]:
+        before, right, above, below = self.padding(size)
+        edges = top - above, top + size[0] + below, left - before, left + size[1] + right
+        windows = _window(picture, *edges), _window(guide, *(edge // SPACING for edge in edges))
+        return windows[0][None].to(self._device), windows[1][None].to(self._device)

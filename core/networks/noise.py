@@ -1,7 +1,7 @@
 """The endless noise that tells the StyleNet where to put strokes in flat areas."""
 
 import math
-from functools import cache
+from functools import lru_cache
 
 import torch
 import torch.nn.functional as F
@@ -16,10 +16,10 @@ _BLUR_PIXELS = (2.4, 10.0)
 _APRON = 2
 
 
-@cache
-def _table(device: torch.device) -> Tensor:
+@lru_cache(maxsize=2)
+def _table(device: torch.device, seed: int) -> Tensor:
     # Drawn on the CPU, whose generator gives the same numbers on every machine.
-    white = torch.randn(len(_BLUR_PIXELS), _TABLE_SIZE, _TABLE_SIZE, generator=torch.Generator().manual_seed(0))
+    white = torch.randn(len(_BLUR_PIXELS), _TABLE_SIZE, _TABLE_SIZE, generator=torch.Generator().manual_seed(seed))
     across, down = torch.fft.rfftfreq(_TABLE_SIZE, SPACING), torch.fft.fftfreq(_TABLE_SIZE, SPACING)
     falloff = (
         2 * (math.pi * torch.tensor(_BLUR_PIXELS)[:, None, None]) ** 2 * (across.square() + down.square()[:, None])
@@ -31,8 +31,8 @@ def _table(device: torch.device) -> Tensor:
 class NoiseField:
     """Two channels of unit Gaussian noise, one fine and one coarse, defined at every position."""
 
-    def __init__(self, device: torch.device) -> None:
-        self._table = _table(device)
+    def __init__(self, device: torch.device, seed: int = 0) -> None:
+        self._table = _table(device, seed)
         self._blur = torch.tensor(_BLUR_PIXELS, device=device)[:, None, None]
 
     def screen_positions(self, size: tuple[int, int]) -> Tensor:

@@ -1,17 +1,24 @@
-"""A StyleNet's weights on disk."""
+"""A network's weights on disk."""
 
+import pickle
+import re
 from pathlib import Path
 
 import safetensors.torch
+import torch
 from safetensors import SafetensorError
 
-from ..catalog import FORMAT, FORMAT_VERSION, StyleInfo
+from ..catalog import CHECKPOINT_SUFFIXES, FORMAT, FORMAT_VERSION, StyleInfo
 from ..errors import StereoStyleError
 from ..io.atomic import write_bytes
-from .stylenet import StyleNet
+from .base import Network
+from .johnson import JohnsonNet
+from .stylenet import CombedNet, StyleNet
+
+_ARCHITECTURES: dict[str, type[Network]] = {kind.architecture: kind for kind in (StyleNet, CombedNet, JohnsonNet)}
 
 
-def save_style(path: Path, network: StyleNet, title: str, credit: str, training: str) -> None:
+def save_style(path: Path, network: Network, title: str, credit: str, training: str) -> None:
     """`training` says how the weights were made."""
     # Kernels are nearly all of the file and lose nothing visible in half precision.
     tensors = {
@@ -21,7 +28,7 @@ def save_style(path: Path, network: StyleNet, title: str, credit: str, training:
     metadata = {
         "format": FORMAT,
         "format_version": str(FORMAT_VERSION),
-        "architecture": "stylenet",
+        "architecture": network.architecture,
         "title": title,
         "credit": credit,
         "training": training,
@@ -29,12 +36,26 @@ def save_style(path: Path, network: StyleNet, title: str, credit: str, training:
     write_bytes(path, safetensors.torch.save(tensors, metadata))
 
 
-def load_style(style: StyleInfo) -> StyleNet:
-    network = StyleNet()
+def load_style(style: StyleInfo) -> Network:
     try:
-        network.load_state_dict(safetensors.torch.load(style.path.read_bytes()))
+        network = _ARCHITECTURES[style.architecture]()
+        network.load_state_dict(_tensors(style.path))
         if all(tensor.isfinite().all() for tensor in network.folded().state_dict().values()):
             return network
-    except (SafetensorError, RuntimeError):
+    except (SafetensorError, RuntimeError, KeyError):
         pass
-    raise StereoStyleError(f"{style.path}: its weights are damaged. Copy or train it again.")
+    raise StereoStyleError(f"{style.path}: its weights are damaged, or another network's. Copy or train it again.")
+
+
+def _tensors(path: Path) -> dict[str, torch.Tensor]:
+    if path.suffix.lower() not in CHECKPOINT_SUFFIXES:
+        tensors = safetensors.torch.load(path.read_bytes())
+    else:
+        try:
+            tensors = dict(torch.load(path, "cpu", weights_only=True))
+        except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, TypeError, ValueError) as error:
+            raise StereoStyleError(
+                f"{path}: is damaged, or holds more than weights. Save the network's state_dict alone."
+            ) from error
+    # Older checkpoints hold running statistics, which Johnson's network never used.
+    return {name: tensor for name, tensor in tensors.items() if not re.search("running_|num_batches", str(name))}

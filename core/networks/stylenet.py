@@ -11,18 +11,24 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ..filters import centre
+from .base import ENCODER_BLOCKS, Network
+from .comb import combed
 from .layers import DoublingConv, NormedConv, Residual, rectified
 
 MARGIN = 48
-STRIDE = 4
-_NOISE_CHANNELS = 2
+_PICTURE_CHANNELS = 3 * 4
 _NOISE_GAIN = 0.3
 
 
-class StyleNet(nn.Module):
+class StyleNet(Network):
+    architecture = "stylenet"
+    margin = MARGIN
+    guide_channels = 2
+
     def __init__(self) -> None:
         super().__init__()
-        self.stem = NormedConv(nn.Conv2d(3 * 4 + _NOISE_CHANNELS, 32, 3))
+        self.stem = NormedConv(nn.Conv2d(_PICTURE_CHANNELS + self.guide_channels, 32, 3))
         self.down = NormedConv(nn.Conv2d(32, 64, 4, stride=2))
         self.blocks = nn.Sequential(*(Residual(64) for _ in range(5)))
         self.up = NormedConv(DoublingConv(64, 32))
@@ -32,18 +38,24 @@ class StyleNet(nn.Module):
         self.head.weight = nn.Parameter((torch.randn(3, 32, 3, 3) * 0.01).repeat_interleave(4, 0))
         self.head.bias = nn.Parameter(torch.zeros(3 * 4))
 
-    def forward(self, picture: Tensor, noise: Tensor) -> Tensor:
-        """Paint (B, 3, H, W) display RGB, given (B, 2, H/2, W/2) unit noise.
-
-        H and W are multiples of STRIDE. The result is MARGIN smaller on every side.
-        """
-        packed = torch.cat([F.pixel_unshuffle((picture - 0.5) * 4, 2), noise * _NOISE_GAIN], 1)
+    def encode(self, picture: Tensor, guide: Tensor) -> list[Tensor]:
+        packed = torch.cat([F.pixel_unshuffle((picture - 0.5) * 4, 2), guide * _NOISE_GAIN], 1)
         fine = rectified(self.stem(packed.to(self.head.weight.dtype).contiguous(memory_format=torch.channels_last)))
-        coarse = self.blocks(rectified(self.down(fine)))
-        features = self.up(coarse)
-        inset = (fine.shape[-1] - features.shape[-1]) // 2
-        features = rectified(features.addcmul_(fine[..., inset:-inset, inset:-inset], self.skip_gain))
-        return F.pixel_shuffle(self.head(features), 2).float() + 0.5
+        return [self.blocks[:ENCODER_BLOCKS](rectified(self.down(fine))), fine]
+
+    def decode(self, features: list[Tensor]) -> Tensor:
+        coarse, fine = features
+        doubled = self.up(self.blocks[ENCODER_BLOCKS:](coarse))
+        doubled = rectified(doubled.addcmul_(centre(fine, doubled.shape[2:]), self.skip_gain))
+        return F.pixel_shuffle(self.head(doubled), 2).float() + 0.5
+
+    def ignore_fine_noise(self) -> None:
+        """For as long as this network is trained. Only the coarse noise is left."""
+        weight = self.stem.conv.weight
+        channel = torch.arange(weight.shape[1], device=weight.device)[:, None, None]
+        used = (channel < _PICTURE_CHANNELS) | (channel == _PICTURE_CHANNELS + 1)
+        weight.data *= used
+        weight.register_hook(lambda gradient: gradient * used)
 
     def set_instance_share(self, share: float) -> None:
         for module in self.modules():
@@ -51,9 +63,28 @@ class StyleNet(nn.Module):
                 module.instance_share = share
 
     def folded(self) -> Self:
-        """A copy for painting, with each norm multiplied into its convolution."""
+        """With each norm multiplied into its convolution."""
         network = copy.deepcopy(self)
         for name, module in self.named_modules():
             if isinstance(module, NormedConv):
                 network.set_submodule(name, module.folded())
         return network.requires_grad_(False)
+
+
+class CombedNet(StyleNet):
+    """A StyleNet that is also given noise combed along the picture's outlines."""
+
+    architecture = "combed"
+    guide_channels = 4
+
+    def guide(self, picture: Tensor, noise: Tensor) -> Tensor:
+        return torch.cat([noise, combed(picture, noise)])
+
+    @classmethod
+    def grown_from(cls, plain: StyleNet) -> Self:
+        """It begins by seeing the streaks as light and dark in the picture, and by leaning less on plain noise."""
+        network, tensors = cls(), plain.state_dict()
+        picture, fine, coarse = tensors["stem.conv.weight"].split([_PICTURE_CHANNELS, 1, 1], 1)
+        streaks = picture.sum(1, keepdim=True) * 0.8
+        network.load_state_dict(tensors | {"stem.conv.weight": torch.cat([picture, fine * 0.2, coarse, streaks, streaks * 0.3], 1)})
+        return network

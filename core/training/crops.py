@@ -15,6 +15,14 @@ PictureSource = Callable[[], Pixels]
 _GENERATED_SHARE = 0.15
 
 
+def random_shape(random: np.random.Generator, size: int) -> Pixels:
+    """The (size, size) coverage of a convex polygon."""
+    mask = np.zeros((size, size), np.uint8)
+    outline = random.uniform(0, size, 2) + random.normal(0, size * random.uniform(0.04, 0.35), (6, 2))
+    cv2.fillConvexPoly(mask, cv2.convexHull(outline.astype(np.int32)), (255,), cv2.LINE_AA)
+    return mask / np.float32(255)
+
+
 def generated_scene(random: np.random.Generator, size: int) -> Pixels:
     """Smooth gradients cut by clean edges: what renders are full of and photographs lack."""
 
@@ -24,10 +32,7 @@ def generated_scene(random: np.random.Generator, size: int) -> Pixels:
 
     picture = gradient()
     for _ in range(random.integers(0, 9)):
-        mask = np.zeros((size, size), np.uint8)
-        outline = random.uniform(0, size, 2) + random.normal(0, size * random.uniform(0.04, 0.35), (6, 2))
-        cv2.fillConvexPoly(mask, cv2.convexHull(outline.astype(np.int32)), (255,), cv2.LINE_AA)
-        picture += (gradient() - picture) * (mask[..., None] / np.float32(255))
+        picture += (gradient() - picture) * random_shape(random, size)[..., None]
     return picture
 
 
@@ -44,16 +49,14 @@ def _photo_crop(random: np.random.Generator, picture: Pixels, size: int) -> Pixe
     return np.asarray(crop.clip(0, 1) ** random.uniform(0.8, 1.2), np.float32)
 
 
-def random_crop(random: np.random.Generator, sources: Sequence[PictureSource], size: int) -> Tensor:
-    """One (3, size, size) crop."""
+def random_crop(random: np.random.Generator, sources: Sequence[PictureSource], size: int) -> Pixels:
+    """(size, size, 3)."""
     if random.random() < _GENERATED_SHARE:
-        crop = generated_scene(random, size)
-    else:
-        crop = _photo_crop(random, sources[random.integers(len(sources))](), size)
-    return torch.from_numpy(crop.clip(0, 1)).permute(2, 0, 1)
+        return generated_scene(random, size).clip(0, 1)
+    return _photo_crop(random, sources[random.integers(len(sources))](), size)
 
 
 def color_sample(sources: Sequence[PictureSource]) -> Tensor:
     """Enough small crops to stand for the colours of all that training will see."""
     random = np.random.default_rng(0)
-    return torch.stack([random_crop(random, sources, 64) for _ in range(256)])
+    return torch.from_numpy(np.stack([random_crop(random, sources, 64) for _ in range(256)])).permute(0, 3, 1, 2)

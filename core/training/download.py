@@ -8,12 +8,12 @@ from tqdm import tqdm
 
 from ..errors import StereoStyleError
 from ..progress import Progress, no_progress
-from ..settings import TrainingSettings
+from ..settings import Judge
 
 _FILE = "model.safetensors"
 
 
-def vgg_weights(settings: TrainingSettings, progress: Progress = no_progress) -> Path:
+def vgg_weights(settings: Judge, progress: Progress = no_progress) -> Path:
     """From the user's folder, else the model hub's cache, else the hub."""
     if settings.vgg_folder is not None:
         return settings.vgg_folder.expanduser() / _FILE

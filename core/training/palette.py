@@ -5,24 +5,24 @@ over everything. So the painting is split into regions by colour, the subject's 
 them, and a crop is asked to match only the regions that its own colours call for.
 """
 
-import math
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+
+from ..filters import luma
 
 CELL = 8
 _REGIONS = 16
 _SOFTNESS = 0.02
 # How much of its own colour a cell keeps, so that things which share a region can still be told apart.
-_OWN_COLOR = 0.3
+_OWN_COLOR = 0.35
 # Brightness, red against green, and yellow against blue, weighted by how much each tells regions apart.
 _OPPONENT = [[0.36, 0.66, 0.18], [0.9, -0.9, 0.0], [0.28, 0.28, -0.56]]
 
 
 def _cells(pictures: Tensor) -> Tensor:
     """(B, 3, H, W) to the (N, 3) mean colours of its cells."""
-    return F.avg_pool2d(pictures, CELL, ceil_mode=True).permute(0, 2, 3, 1).flatten(0, 2)
+    return F.avg_pool2d(pictures, CELL).permute(0, 2, 3, 1).flatten(0, 2)
 
 
 def _opponent(colors: Tensor) -> Tensor:
@@ -42,31 +42,39 @@ def _regions(colors: Tensor) -> Tensor:
 
 
 class Palette:
-    def __init__(self, painting: Tensor, subjects: Tensor) -> None:
-        """`painting` is (3, H, W). `subjects` is a (B, 3, h, w) sample of what will be painted."""
-        colors = _cells(painting[None])
+    def __init__(self, swatches: Tensor, subjects: Tensor) -> None:
+        """Both are (B, 3, H, W): samples of the painting, and of what will be painted."""
+        colors, sample = _cells(swatches), _cells(subjects)
+        self._means = sample.mean(0)[:, None, None], colors.mean(0)[:, None, None]
+        spreads = [_opponent(cells).var(0) for cells in (colors, sample)]
+        # The painting's range of tone and of hue, each as a share of the subjects'.
+        self.contrast = float((spreads[0][0] / (spreads[1][0] + 1e-6)).sqrt().clamp(0.35, 1.2))
+        self._saturation = float((spreads[0][1:].sum() / (spreads[1][1:].sum() + 1e-6)).sqrt().clamp(max=1))
         # Hue counts double here, so that small accents get regions of their own.
         members = _regions(_opponent(colors) * colors.new_tensor([1, 2, 2]))
-        rows = math.ceil(painting.shape[1] / CELL)
-        # (regions, rows, columns): where each region lies in the painting.
-        self.masks = members.T.unflatten(1, (rows, -1))
+        # The region of each of the swatches' cells.
+        self.regions = members.argmax(1)
         self._colors = members.T @ colors / members.sum(0)[:, None]
         self._bias = colors.new_zeros(len(self._colors))
         # Sinkhorn's iteration, toward shares a little more even than the painting's, so its accents are seen.
-        wanted = F.normalize(members.sum(0) ** 0.7, p=1, dim=0)
-        sample = _cells(subjects)
+        wanted = F.normalize(members.sum(0) ** 0.75, p=1, dim=0)
+        sample = _cells(self.within_range(subjects))
         for _ in range(200):
             self._bias += (wanted / self._membership(sample).mean(0).clamp(min=1e-8)).log()
 
+    def within_range(self, subject: Tensor) -> Tensor:
+        """The subject made as pale, dark or colourless as the painting, so that keeping it is no fight with style."""
+        centred = subject - self._means[0]
+        tone = luma(centred)
+        return (self._means[1] + tone * self.contrast + (centred - tone) * self._saturation).clamp(0, 1)
+
     def match(self, subject: Tensor) -> tuple[Tensor, Tensor]:
-        """For a (1, 3, H, W) crop: each region's share of it, and each cell's colour in the painting's palette."""
+        """For a (1, 3, H, W) crop `within_range`: its cells' (N, regions) shares, and their colours in the palette."""
         cells = _cells(subject)
         membership = self._membership(cells)
-        colors = (
-            (membership @ self._colors).lerp(cells, _OWN_COLOR).T.unflatten(1, (math.ceil(subject.shape[2] / CELL), -1))
-        )
-        return membership.mean(0), colors[None]
+        colors = (membership @ self._colors).lerp(cells, _OWN_COLOR)
+        return membership, colors.T.unflatten(1, (subject.shape[2] // CELL, -1))[None]
 
     def _membership(self, colors: Tensor) -> Tensor:
-        distances = torch.cdist(_opponent(colors), _opponent(self._colors))
+        distances = torch.cdist(_opponent(colors), _opponent(self._colors)) / self.contrast
         return (self._bias - distances.square() / _SOFTNESS).softmax(1)

@@ -11,6 +11,7 @@ from ..errors import StereoStyleError
 from ..settings import Backbone
 from .winograd import WinogradConv
 
+CONTENT_STAGE = 2
 _CONVOLUTIONS_PER_STAGE = {Backbone.VGG16: (2, 2, 3, 3), Backbone.VGG19: (2, 2, 4, 4)}
 
 

@@ -62,7 +62,8 @@ def test_settings_are_saved_in_the_blend(tmp_path):
 
 def test_saved_choices_keep_their_numbers():
     released = {
-        "method": ["locked", "independent"],
+        "method": ["locked", "independent", "middle", "optimize"],
+        "hero": ["left", "right"],
         "precision": ["auto", "full", "half"],
         "preview_layout": ["left", "right", "side_by_side", "anaglyph"],
     }
@@ -74,10 +75,11 @@ def test_saved_choices_keep_their_numbers():
 def test_every_control_has_a_tooltip(addon):
     operators = [getattr(ops, name).get_rna_type() for name in dir(ops)]
     groups = [bpy.context.scene.stereostyle.bl_rna, addon.preferences.preferences().bl_rna, *operators]
+    groups.append(addon.properties.MatteSettings.bl_rna)
     controls = [
         p for group in groups for p in group.properties if p.is_runtime and not p.is_hidden and p.name != "Name"
     ]
-    assert len(operators) == 9
+    assert len(operators) == 11
     assert [item.identifier for item in (*operators, *controls) if len(item.description) < 12] == []
 
 

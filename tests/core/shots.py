@@ -1,6 +1,9 @@
 """Small stereo shots with exact depth and motion: a disc crossing in front of a sliding wall."""
 
+import dataclasses
+
 import numpy as np
+import stereostyle
 from stereostyle import Frame, View
 
 from tests import exr_files
@@ -61,3 +64,20 @@ def write_shot(folder, numbers, **scene):
     for number in numbers:
         write(folder / f"shot.{number:04d}.exr", frame(number % 100, **scene))
     return folder / "shot.####.exr"
+
+
+def shown(frames, eye="left", **options):
+    return np.array(
+        [exr_files.srgb(each.views[eye].color[..., :3]) for each in stereostyle.stylize_frames(frames, **options)]
+    )
+
+
+def recoloured(original, change):
+    views = {
+        eye: dataclasses.replace(view, color=change(eye, view.color.copy())) for eye, view in original.views.items()
+    }
+    return dataclasses.replace(original, views=views)
+
+
+def still(number, **scene):
+    return frame(number, wall_speed=(0, 0), disc_speed=(0, 0), **scene)

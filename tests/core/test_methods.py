@@ -10,20 +10,8 @@ from stereostyle.stamp import Stamp
 
 from tests import exr_files
 from tests.core import shots
+from tests.core.shots import recoloured, shown, still
 from tests.exr_files import srgb
-
-
-def shown(frames, eye="left", **options):
-    return np.array([srgb(frame.views[eye].color[..., :3]) for frame in stereostyle.stylize_frames(frames, **options)])
-
-
-def recoloured(frame, change):
-    views = {eye: dataclasses.replace(view, color=change(eye, view.color.copy())) for eye, view in frame.views.items()}
-    return dataclasses.replace(frame, views=views)
-
-
-def still(number, **scene):
-    return shots.frame(number, wall_speed=(0, 0), disc_speed=(0, 0), **scene)
 
 
 @pytest.mark.parametrize("style", [style.name for style in stereostyle.styles()])

@@ -7,32 +7,13 @@ import torch.nn.functional as F
 from PIL import Image, ImageCms
 from stereostyle import StereoStyleError
 from stereostyle.io.pictures import read_picture
-from stereostyle.settings import Backbone, TrainingSettings
-from stereostyle.training.download import vgg_weights
+from stereostyle.settings import Backbone
 from stereostyle.training.palette import Palette
 from stereostyle.training.vgg import VggFeatures
 from stereostyle.training.winograd import WinogradConv
 
 from tests import exr_files
 from tests.core import shots
-
-
-@pytest.fixture(scope="module")
-def vgg_folder():
-    try:
-        return vgg_weights(TrainingSettings()).parent
-    except StereoStyleError as error:
-        pytest.skip(str(error))
-
-
-@pytest.fixture
-def painting(tmp_path):
-    """Red and black stripes: like neither bundled style."""
-    y, x = np.mgrid[:128, :160]
-    Image.fromarray((np.sin((x + y) / 3)[..., None] * [80, 10, 10] + [150, 20, 20]).astype(np.uint8)).save(
-        tmp_path / "red.png"
-    )
-    return tmp_path / "red.png"
 
 
 def test_training_moves_a_style_toward_its_painting(painting, vgg_folder, tmp_path):

@@ -1,0 +1,85 @@
+"""Chen et al.'s optimisation (section 3): both eyes' pixels are adjusted together, with no trained style."""
+
+from collections.abc import Mapping
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ..geometry.correspondence import Correspondence
+from ..networks.noise import SPACING, NoiseField
+from ..training.chen_losses import WARP_WEIGHT, PerceptualLoss, two_way_loss
+from .base import Motion, Painted
+from .past import Past
+from .surface_noise import SurfaceNoise
+
+# What a blank picture would cost in style, beside a content weight of 1. It evens out bold and pale paintings.
+_STYLE_COST = 250.0
+_WARP_WEIGHT = 4 * WARP_WEIGHT
+# Flat areas give no gradient to start from.
+_SEED_NOISE = 0.03
+# A frame that starts from the one before is nearly there.
+_FOLLOWING_SHARE = 0.25
+# VGG pools three times.
+_SMALLEST_SIDE = 8
+
+
+class Optimize:
+    def __init__(self, loss: PerceptualLoss, noise: NoiseField, iterations: int) -> None:
+        self._loss, self._iterations = loss, iterations
+        self._noise, self._past = SurfaceNoise(noise), Past()
+        # Two memories, each (views, 3, H, W).
+        self._memories: list[Tensor] = []
+
+    def advance(self, motion: Motion) -> None:
+        self._motion = motion
+        self._noise.advance(motion)
+
+    def paint(self, pictures: Mapping[str, Tensor], to_other_eye: Mapping[str, Correspondence]) -> Painted:
+        self._past.turn_to(self._motion, pictures)
+        self._contents = [self._loss.content_of(_large_enough(picture)) for picture in pictures.values()]
+        self._links = [to_other_eye[view] for view in pictures if to_other_eye]
+        height, width = self._motion.size
+        noise = torch.stack(list(self._noise.for_all(list(pictures), to_other_eye).values())).sum(1, keepdim=True)
+        noise = F.interpolate(noise, scale_factor=SPACING, mode="bilinear")[..., :height, :width]
+        start = torch.stack(list(pictures.values())) + _SEED_NOISE * noise
+
+        onward = {view: self._past.onward(view) for view in self._past.links}
+        if not onward:
+            self._memories = [self._optimized(start, start, start.new_zeros(()), self._iterations)] * 2
+        for index, alive in enumerate(self._past.alive if onward else ()):
+            share = torch.stack([way.share for way in onward.values()]) * alive
+            carried = torch.stack(
+                [way.carried(eye) for way, eye in zip(onward.values(), self._memories[index], strict=True)]
+            )
+            iterations = max(1, round(self._iterations * (_FOLLOWING_SHARE if alive else 1)))
+            self._memories[index] = self._optimized(start.lerp(carried, share), carried, share, iterations)
+        paint = self._memories[0].lerp(self._memories[1], self._past.second_weight)
+        return Painted(dict(zip(pictures, paint, strict=True)), {view: way.share for view, way in onward.items()})
+
+    def _optimized(self, start: Tensor, carried: Tensor, share: Tensor, iterations: int) -> Tensor:
+        """Minimise eq. 1, plus eq. 8 against `carried` as far as its `share` goes."""
+        paint = start.contiguous().clone().requires_grad_()
+        optimizer = torch.optim.LBFGS(
+            [paint], max_iter=iterations, history_size=12, tolerance_grad=0, tolerance_change=0
+        )
+
+        def cost() -> Tensor:
+            optimizer.zero_grad()
+            apart = ((paint - carried).square() * share + (paint - paint.clamp(0, 1)).square()).mean((1, 2, 3)).sum()
+            total = _WARP_WEIGHT * (apart + two_way_loss(paint.unbind(), self._links) if self._links else apart)
+            total.backward()
+            # An eye at a time, so that only one's activations are held.
+            for index, content in enumerate(self._contents):
+                term = self._loss(_large_enough(paint[index]), content, _STYLE_COST / self._loss.energy)
+                term.backward()
+                total = total.detach() + term.detach()
+            return total
+
+        optimizer.step(cost)
+        return paint.detach().clamp_(0, 1)
+
+
+def _large_enough(picture: Tensor) -> Tensor:
+    down, across = (max(0, _SMALLEST_SIDE - extent) for extent in picture.shape[1:])
+    return F.pad(picture, (0, across, 0, down), "replicate")

@@ -1,0 +1,67 @@
+"""The mask sub-network (Chen et al., section 4.1): how much paint to take over from another frame or eye.
+
+It sees how the renders and their geometry differ, and no StyleNet's features, so one serves every style.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import safetensors.torch
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ..filters import halved, luma
+from ..geometry.correspondence import Correspondence
+from .layers import rectified
+
+WEIGHTS = Path(__file__).with_name("masknet.safetensors")
+_CLUES, _CHANNELS = 5, 16
+
+
+def _steps(image: Tensor) -> Tensor:
+    """(1, H, W): how much each pixel differs from the next ones across and down."""
+    padded = F.pad(image, (0, 1, 0, 1), "replicate")
+    return ((padded[:, 1:, :-1] - image).abs_() + (padded[:, :-1, 1:] - image).abs_()).sum(0, keepdim=True)
+
+
+def compare(link: Correspondence, picture: Tensor, other_picture: Tensor) -> tuple[Tensor, Tensor]:
+    """The network's clues, and the change in brightness. Both are `halved`, as the pictures must be."""
+    hidden, small = halved((~link.visible).float()), link.thinned(2)
+    change = (picture - small.warp(other_picture)).mul_(hidden == 0)
+    brightening = luma(change)
+    # Each is squeezed into 0..1, where a half is a size that begins to matter.
+    sizes = (
+        (brightening, 0.04),
+        ((change - brightening).abs_().sum(0, keepdim=True), 0.08),
+        (_steps(picture), 0.3),
+        (_steps(small.offset), 0.4),
+    )
+    return torch.cat([hidden, *(size / (size.abs() + half) for size, half in sizes)]), brightening
+
+
+class MaskNet(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = nn.Conv2d(_CLUES, _CHANNELS, 2, stride=2)
+        self.context = nn.ModuleList(nn.Conv2d(_CHANNELS, _CHANNELS, 3, padding=gap, dilation=gap) for gap in (1, 2, 4))
+        self.head = nn.Conv2d(_CHANNELS, 2, 3, padding=1)
+        nn.init.ones_(self.head.get_parameter("bias"))
+
+    def forward(self, clues: Tensor, stereo: bool) -> Tensor:
+        """The (1, H, W) trust, in 0..1, from (5, H, W) clues."""
+        _, height, width = clues.shape
+        even = F.pad(clues[None], (0, width % 2, 0, height % 2), "replicate")
+        features = rectified(self.stem(even.contiguous(memory_format=torch.channels_last)))
+        for layer in self.context:
+            features = features + rectified(layer(features))
+        # A little beyond 0..1 before it is cut, so that most pixels are trusted wholly and need no mixing.
+        trust = (self.head(features)[:, int(stereo), None].sigmoid() * 1.1 - 0.05).clamp(0, 1)
+        return F.interpolate(trust, scale_factor=2, mode="bilinear")[0, :, :height, :width]
+
+
+@cache
+def trained_masknet(device: torch.device) -> MaskNet:
+    network = MaskNet()
+    network.load_state_dict(safetensors.torch.load_file(WEIGHTS))
+    return network.requires_grad_(False).to(device)

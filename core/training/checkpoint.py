@@ -1,0 +1,47 @@
+"""A run's state on disk, from which it resumes. It is also a style file."""
+
+import dataclasses
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..catalog import SUFFIX, read_info
+from ..errors import StereoStyleError
+from ..networks.base import Network
+from ..networks.style_file import load_style, save_style
+from ..settings import TrainingSettings
+
+# What the look depends on, besides the painting and the content.
+_LOOK = ("recipe", "vgg", "painting_size", "style_weight", "follow_form", "detail", "grain", "stability")
+
+
+@dataclass
+class Effort:
+    steps: int = 0
+    seconds: float = 0.0
+
+
+class Checkpoint:
+    def __init__(self, image: Path, output: Path, settings: TrainingSettings) -> None:
+        self.path = output.with_suffix(f".checkpoint{SUFFIX}")
+        self._title, self._credit = settings.title or image.stem, settings.credit
+        self._run = {name: getattr(settings, name) for name in _LOOK} | {
+            "start": Path(settings.start).stem,
+            "painting_sha256": hashlib.sha256(image.read_bytes()).hexdigest(),
+        }
+
+    def resume(self) -> tuple[Network, Effort] | None:
+        """None unless the file is from a run on the same painting with the same look."""
+        try:
+            info = read_info(self.path)
+            training = json.loads(info.training)
+            if all(training.get(name) == value for name, value in self._run.items()):
+                return load_style(info), Effort(training["steps"], training["seconds"])
+        except StereoStyleError:
+            pass
+        return None
+
+    def save(self, network: Network, effort: Effort, path: Path | None = None) -> None:
+        training = json.dumps(self._run | dataclasses.asdict(effort))
+        save_style(path or self.path, network, self._title, self._credit, training)

@@ -1,0 +1,122 @@
+"""Trains the mask network that ships, on clips painted by every bundled style.
+
+python -m stereostyle.training.mask_training PICTURES_FOLDER... -o masknet.safetensors
+"""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from tqdm import trange
+
+from ..catalog import styles
+from ..filters import blurred, centre, halved
+from ..geometry.correspondence import Correspondence
+from ..io.atomic import write_bytes
+from ..methods.transfer import Transfer
+from ..networks.base import Network
+from ..networks.masknet import MaskNet
+from ..networks.noise import SPACING, NoiseField
+from ..networks.style_file import load_style
+from ..networks.stylenet import MARGIN
+from ..settings import Source
+from .clips import layered_clip
+from .content import Content
+from .upsets import upset
+
+_SIDE, _STEPS = 112, 6
+_STEREO_SHARE = 0.45
+# The change in display colour at which a surface no longer looks the same.
+_TOLERANCE = 0.05
+# What stale paint costs beside unsteady paint, between frames and between eyes.
+_STALENESS = {False: 0.5, True: 0.12}
+_RATE = 0.004
+
+
+@dataclass(frozen=True)
+class Example:
+    pictures: Tensor
+    # Each picture painted alone, over noise that follows its surfaces.
+    paints: Tensor
+    # From each picture but the first to the one before.
+    links: Sequence[Correspondence]
+    stereo: bool
+
+
+@torch.no_grad()
+def make_example(random: Generator, content: Content, network: Network) -> Example:
+    size, stereo = _SIDE + 2 * MARGIN, random.random() < _STEREO_SHARE
+    if stereo and content.rendered_pairs and random.random() < 0.5:
+        rendered = [pair for pair in content.rendered_pairs if pair.stereo and pair.short_side >= size]
+        pairs = [rendered[random.integers(len(rendered))].crop(random, size)]
+        pictures = torch.stack(pairs[0].pictures)
+    else:
+        speed, cutouts = random.choice([3, 7, 14] if stereo else [0.5, 2, 2, 6]), int(random.integers(0, 4))
+        pairs = layered_clip(random, content.pictures, size, 1 if stereo else _STEPS, cutouts, stereo, speed)
+        pictures = upset(random, torch.stack([pairs[0].pictures[0], *(p.pictures[1] for p in pairs)]), content.pictures)
+    links, noise = [pair.links[1] for pair in pairs], NoiseField(torch.device("cpu"))
+    screen = noise.screen_positions((size, size)) + random.uniform(0, 2048)
+    ways_back = [torch.zeros_like(screen)]
+    for age, link in enumerate((link.thinned(SPACING) for link in links), 1):
+        followed = link.warp(ways_back[-1], "bilinear") + link.offset * SPACING
+        ways_back.append(followed.where(link.visible, link.offset * SPACING * age))
+    paints = network(pictures, network.guides(pictures, (noise.at(screen + way) for way in ways_back))).clamp(0, 1)
+    inner = _SIDE, _SIDE
+    return Example(centre(pictures, inner).clone(), paints, [link.centre(inner) for link in links], stereo)
+
+
+def mask_loss(masks: MaskNet, example: Example) -> Tensor:
+    """Paint should hold still where the render does (eq. 8), yet never stray far from what would be painted afresh."""
+    pictures, paints = example.pictures, example.paints
+    # Bold and pale styles count alike.
+    contrast = (paints - blurred(paints, 6)).square().mean() + 1e-3
+    memory, total = paints[0], torch.zeros(())
+    for before, picture, fresh, link in zip(pictures, pictures[1:], paints[1:], example.links, strict=False):
+        transfer = Transfer(masks, link, halved(picture), halved(before), example.stereo)
+        carried = transfer.carried(memory)
+        memory = fresh.lerp(carried, transfer.share)
+        change = blurred((picture - link.warp(before)) * link.visible, 1.5).square().mean(0) / _TOLERANCE**2
+        same = (-change).exp() * link.visible[0]
+        unsteady = (memory - carried).square().mean(0) / contrast
+        stale = blurred((memory - fresh).square().mean(0, keepdim=True), 2)[0] / contrast
+        # Squared, so that the slight differences of any two paintings cost little and a ghost costs much.
+        total = total + (same * unsteady + _STALENESS[example.stereo] * stale.square() + (1 - same) * stale).mean()
+    return total / len(example.links)
+
+
+def train_masknet(examples: Sequence[Example], steps: int) -> MaskNet:
+    random, masks = np.random.default_rng(0), MaskNet()
+    optimizer = torch.optim.Adam(masks.parameters(), _RATE)
+    for step in trange(steps, desc="Training", disable=None):
+        optimizer.param_groups[0]["lr"] = _RATE * min(1, (step + 1) / 30, 1.5 * (1 - step / steps))
+        optimizer.zero_grad()
+        torch.stack(
+            [mask_loss(masks, examples[index]) for index in random.integers(len(examples), size=2)]
+        ).sum().backward()
+        torch.nn.utils.clip_grad_norm_(masks.parameters(), 0.1)
+        optimizer.step()
+    return masks
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("content", nargs="+", help="Folders of pictures, and EXR patterns.")
+    parser.add_argument("-o", "--output", type=Path, required=True)
+    parser.add_argument("--clips", type=int, default=480)
+    parser.add_argument("--steps", type=int, default=1500)
+    arguments = parser.parse_args()
+    torch.manual_seed(0)
+    content, networks = Content(arguments.content, Source()), [load_style(style).folded() for style in styles()]
+    clips = trange(arguments.clips, desc="Painting", disable=None)
+    examples = [make_example(np.random.default_rng(n), content, networks[n % len(networks)]) for n in clips]
+    write_bytes(arguments.output, safetensors.torch.save(train_masknet(examples, arguments.steps).state_dict()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""From settings to a network and the recipe that trains it."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+
+from ..catalog import find_style, styles
+from ..errors import StereoStyleError
+from ..frame import Pixels
+from ..networks.base import Network
+from ..networks.noise import NoiseField
+from ..networks.style_file import load_style
+from ..networks.stylenet import CombedNet, StyleNet
+from ..settings import NEAREST, SCRATCH, RecipeName, TrainingSettings
+from ..tensors import to_tensor
+from .chen_losses import PerceptualLoss
+from .chen_recipe import ChenRecipe
+from .content import Content
+from .crops import color_sample
+from .losses import Emphasis, PaintingLoss
+from .recipe import OwnRecipe
+from .swatches import cut_swatches
+from .trainer import Recipe
+from .vgg import VggFeatures
+
+_TRIAL_CROPS = 2
+
+
+def named_start(settings: TrainingSettings) -> Network | None:
+    """None if it is left to `nearest_start`."""
+    if settings.recipe == RecipeName.CHEN and settings.start in (NEAREST, SCRATCH):
+        raise StereoStyleError("The recipe chen tunes a network that has the style already. Name it with --start.")
+    if settings.start == SCRATCH:
+        with torch.random.fork_rng([]):
+            torch.manual_seed(0)
+            return CombedNet()
+    return None if settings.start == NEAREST else load_style(find_style(settings.start))
+
+
+def recipe_maker(
+    settings: TrainingSettings, painting: Pixels, content: Content, vgg: VggFeatures, device: torch.device
+) -> Callable[[Network], Recipe]:
+    noise = NoiseField(device)
+    if settings.recipe == RecipeName.CHEN:
+        perceptual = PerceptualLoss(vgg, to_tensor(painting, device))
+        style = settings.style_weight / TrainingSettings().style_weight
+        return lambda network: ChenRecipe(network.to(device), perceptual, noise, style, settings.stability)
+    emphasis = Emphasis(settings.style_weight, settings.follow_form, settings.detail)
+    loss = PaintingLoss(vgg, cut_swatches(painting).to(device), color_sample(content.pictures).to(device), emphasis)
+    return lambda network: OwnRecipe(network.to(device), loss, noise, settings)
+
+
+def fit_for(network: Network, settings: TrainingSettings) -> Network:
+    """A plain StyleNet gains the combed noise if its strokes are to follow form."""
+    combs = settings.recipe == RecipeName.STEREOSTYLE and settings.grain and settings.follow_form > 0
+    return CombedNet.grown_from(network) if combs and type(network) is StyleNet else network
+
+
+@torch.no_grad()
+def nearest_start(make_recipe: Callable[[Network], Recipe], content: Content, device: torch.device) -> Network:
+    """The bundled style whose strokes are most like the painting's. Colours are soon learnt, and do not count."""
+
+    def distance(network: Network) -> float:
+        recipe, random = make_recipe(network), np.random.default_rng(0)
+        pairs = [content.random_pair(random, recipe.crop).to(device) for _ in range(_TRIAL_CROPS)]
+        return sum(float(terms["style"] + terms["patches"]) for terms in (recipe.terms(p, random, 0) for p in pairs))
+
+    return min(map(load_style, styles()), key=distance)
