@@ -9,20 +9,17 @@ from pathlib import Path
 
 import stereostyle
 
-from .shots import rendered
-
-# Frames, and Cycles samples.
-_SHOTS = {"windmill": (24, 16), "parlour": (12, 6), "dancer": (12, 6)}
+from .shots import HELD_OUT, held_out
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenes", nargs="*", default=list(_SHOTS))
+    parser.add_argument("scenes", nargs="*", default=list(HELD_OUT))
     parser.add_argument("--paintings", type=Path, help="A folder of STYLE.jpg, to measure style distance too.")
     arguments = parser.parse_args()
     print("| Shot | Style | Stereo error | Temporal error | Sharpness | Style distance |\n|---|---|---|---|---|---|")
     for scene in arguments.scenes:
-        shot = rendered(scene, 640, *_SHOTS[scene])
+        shot = held_out(scene)
         for style in stereostyle.styles():
             painting = arguments.paintings and arguments.paintings / f"{style.name}.jpg"
             figures = []

@@ -15,12 +15,12 @@ from .shots import rendered
 _FRAMES = 6
 _JOHNSON = """
 import time, torch
-from benchmarks.johnson import johnson
-network, view, times = johnson(), torch.rand(1, 3, 1080, 1920) * 255, []
+from stereostyle.networks.johnson import JohnsonNet
+network, view, times = JohnsonNet(), torch.rand(1, 3, 1080, 1920), []
 with torch.inference_mode():
     for _ in range(3):
         began = time.perf_counter()
-        network(view)
+        network(view, None)
         times.append(time.perf_counter() - began)
 print(2 * min(times))
 """

@@ -12,7 +12,7 @@ _LUMA = (0.2126, 0.7152, 0.0722)
 
 
 def luma(picture: Tensor) -> Tensor:
-    red, green, blue = picture.split(1, -3)
+    red, green, blue = picture.chunk(3, -3)
     return (red * _LUMA[0]).add_(green, alpha=_LUMA[1]).add_(blue, alpha=_LUMA[2])
 
 

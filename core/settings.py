@@ -29,6 +29,12 @@ class Eye(StrEnum):
     RIGHT = "right"
 
 
+class Strokes(StrEnum):
+    SAME = "same"
+    FINE = "fine"
+    BROAD = "broad"
+
+
 class RecipeName(StrEnum):
     STEREOSTYLE = "stereostyle"
     CHEN = "chen"
@@ -199,7 +205,8 @@ class TrainingSettings(Judge, Compute):
     style_weight: float = option(0.7, "How far the painting wins over the subject.", 0.01, 100)
     follow_form: float = option(1.0, "How firmly strokes run along the subject's outlines.", 0, 100)
     detail: float = option(1.0, "How firmly faces and small things stay readable.", 0, 100)
-    grain: bool = option(True, "Let fine noise place strokes. Without it, shapes are larger and smoother.")
+    variety: float = option(0.0, "How freely all of the painting's colours are used on a plain subject, 0 to 1.", 0, 1)
+    strokes: Strokes = option(Strokes.SAME, "fine suits brushwork and broad suits large shapes. same is the start's.")
     stability: float = option(1.0, "How firmly strokes hold still between eyes and frames.", 0, 100)
     recipe: RecipeName = option(
         RecipeName.STEREOSTYLE, "chen tunes a trained network for the method middle, as Chen et al. do."

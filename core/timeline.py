@@ -76,7 +76,7 @@ class Cycle:
 
 
 PAINT_CYCLE = Cycle(12)
-NOISE_CYCLE = Cycle(24)
+NOISE_CYCLE = Cycle(36)
 
 
 @dataclass(frozen=True)

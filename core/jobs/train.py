@@ -17,7 +17,7 @@ from ..settings import Layout, Source, TrainingSettings
 from ..training.checkpoint import Checkpoint, Effort
 from ..training.content import Content
 from ..training.download import vgg_weights
-from ..training.setup import fit_for, named_start, nearest_start, recipe_maker
+from ..training.setup import named_start, nearest_start, recipe_maker, with_strokes
 from ..training.trainer import Trainer
 from ..training.vgg import VggFeatures
 from .preview import preview
@@ -55,7 +55,7 @@ def train(
     winograd = device.type == "cpu" and precision == torch.float32
     vgg = VggFeatures(vgg_weights(settings, progress), settings.vgg, winograd).to(device)
     make_recipe = recipe_maker(settings, painting, subjects, vgg, device)
-    network = fit_for(network or nearest_start(make_recipe, subjects, device), settings)
+    network = with_strokes(network or nearest_start(make_recipe, subjects, device), settings.strokes)
     trainer = Trainer(make_recipe(network), subjects, device, precision, effort.steps)
 
     saved_at = -float("inf")

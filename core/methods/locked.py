@@ -45,7 +45,7 @@ class Locked:
 
     def _followed(self, view: str, fresh: Tensor, leader: str, to_leader: Correspondence) -> Tensor:
         across = self._past.across(view, leader, to_leader)
-        memories = across.carried(self._memories[leader].flatten(0, 1)).unflatten(0, (-1, 3))
+        memories: Tensor = across.carried(self._memories[leader].flatten(0, 1)).unflatten(0, (-1, 3))
         # It needs paint of its own only where the leader cannot see, or sees something else.
         pixels = (across.share[0] < 1).nonzero().T
         own = fresh[:, *pixels]

@@ -14,12 +14,14 @@ from .past import Past
 from .surface_noise import SurfaceNoise
 
 # What a blank picture would cost in style, beside a content weight of 1. It evens out bold and pale paintings.
-_STYLE_COST = 250.0
+_STYLE_COST = 1000.0
 _WARP_WEIGHT = 4 * WARP_WEIGHT
 # Flat areas give no gradient to start from.
 _SEED_NOISE = 0.03
 # A frame that starts from the one before is nearly there.
 _FOLLOWING_SHARE = 0.25
+# Pixels alone would take hundreds of steps to change a whole area, so coarser grids are adjusted with them.
+_GRID_SPACINGS = (1, 4, 16)
 # VGG pools three times.
 _SMALLEST_SIDE = 8
 
@@ -59,25 +61,36 @@ class Optimize:
 
     def _optimized(self, start: Tensor, carried: Tensor, share: Tensor, iterations: int) -> Tensor:
         """Minimise eq. 1, plus eq. 8 against `carried` as far as its `share` goes."""
-        paint = start.contiguous().clone().requires_grad_()
-        optimizer = torch.optim.LBFGS(
-            [paint], max_iter=iterations, history_size=12, tolerance_grad=0, tolerance_change=0
-        )
+        views, _, height, width = start.shape
+        grids = [
+            start.new_zeros(views, 3, height // gap + 1, width // gap + 1, requires_grad=True) for gap in _GRID_SPACINGS
+        ]
+        optimizer = torch.optim.LBFGS(grids, max_iter=iterations, history_size=12, tolerance_grad=0, tolerance_change=0)
+        # L-BFGS ignores curvature below a fixed size, which a mean over many pixels would fall under.
+        scale = height * width / 100
+
+        def painted() -> Tensor:
+            changes = (
+                F.interpolate(grid, scale_factor=gap, mode="bilinear") / gap**0.4
+                for grid, gap in zip(grids, _GRID_SPACINGS, strict=True)
+            )
+            return sum((change[..., :height, :width] for change in changes), start)
 
         def cost() -> Tensor:
             optimizer.zero_grad()
+            paint = painted()
             apart = ((paint - carried).square() * share + (paint - paint.clamp(0, 1)).square()).mean((1, 2, 3)).sum()
-            total = _WARP_WEIGHT * (apart + two_way_loss(paint.unbind(), self._links) if self._links else apart)
+            total = scale * _WARP_WEIGHT * (apart + two_way_loss(paint.unbind(), self._links) if self._links else apart)
             total.backward()
             # An eye at a time, so that only one's activations are held.
             for index, content in enumerate(self._contents):
-                term = self._loss(_large_enough(paint[index]), content, _STYLE_COST / self._loss.energy)
+                term = scale * self._loss(_large_enough(painted()[index]), content, _STYLE_COST / self._loss.energy)
                 term.backward()
                 total = total.detach() + term.detach()
             return total
 
         optimizer.step(cost)
-        return paint.detach().clamp_(0, 1)
+        return painted().detach().clamp_(0, 1)
 
 
 def _large_enough(picture: Tensor) -> Tensor:

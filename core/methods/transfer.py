@@ -4,11 +4,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from ..filters import blurred
 from ..geometry.correspondence import Correspondence
 from ..networks.masknet import MaskNet, compare
 
 # However sure the mask is, this much of the past at most is kept, or paint would blur as it is moved on.
-_MOST_HISTORY = 0.94
+_MOST_HISTORY = 0.98
 
 
 class Transfer:
@@ -22,7 +23,8 @@ class Transfer:
         self._link = link
         _, height, width = link.offset.shape
         clues, brightening = compare(link, picture, other)
-        small = torch.cat([brightening, masks(clues, stereo) * (1 if stereo else _MOST_HISTORY)])
+        # Blurred, because at an edge the change is mostly aliasing.
+        small = torch.cat([blurred(brightening, 1.6), masks(clues, stereo) * (1 if stereo else _MOST_HISTORY)])
         full = F.interpolate(small[None], scale_factor=2, mode="bilinear")[0, :, :height, :width]
         self._brightening = full[:1].detach()
         # (1, H, W): the other picture's share in the paint.

@@ -65,7 +65,9 @@ class Brush:
 
     def encode(self, picture: Tensor, noise: Tensor) -> list[Tensor]:
         """The (C, h, w) feature maps of a whole picture with its `padding`."""
-        features = self._network.encode(*self._inputs(picture, self._network.guide(picture, noise), 0, 0, picture.shape[1:]))
+        features = self._network.encode(
+            *self._inputs(picture, self._network.guide(picture, noise), 0, 0, picture.shape[1:])
+        )
         return [maps[0].to(general_device(self._device), torch.float32) for maps in features]
 
     def decode(self, features: Sequence[Tensor], size: tuple[int, int]) -> Tensor:

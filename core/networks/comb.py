@@ -17,7 +17,8 @@ _FLAT = 2e-4
 _LEVELLING = 0.17
 # Each pass reaches twice as far, in the noise's pixels, and so bends with the form.
 _REACHES = (1.5, 3.0, 6.0)
-_TO_UNIT_VARIANCE = 0.84
+_BROAD_REACHES = (3.0, 6.0, 10.0)
+_TO_UNIT_VARIANCE = {False: 0.84, True: 1.35}
 
 
 def structure(pictures: Tensor) -> Tensor:
@@ -29,8 +30,7 @@ def structure(pictures: Tensor) -> Tensor:
 
 
 def directions(structures: Tensor) -> Tensor:
-    direction, energy = structures.split(2, -3)
-    return direction / (energy + 1e-5)
+    return structures[..., :2, :, :] / (structures[..., 2:, :, :] + 1e-5)
 
 
 def form_directions(subject: Tensor, noise: Tensor) -> Tensor:
@@ -42,14 +42,17 @@ def form_directions(subject: Tensor, noise: Tensor) -> Tensor:
     return F.interpolate(form[None], scale_factor=2, mode="bilinear")[0, :, : noise.shape[1], : noise.shape[2]]
 
 
-def combed(subject: Tensor, noise: Tensor) -> Tensor:
+def combed(subject: Tensor, noise: Tensor, broad: bool) -> Tensor:
     """(2, H/2, W/2): streaks of the fine noise, and finer lines that run between them."""
-    cosine, sine = form_directions(subject, noise)
+    form = form_directions(subject, noise)
+    # A long stroke cannot turn sharply.
+    cosine, sine = blurred(form, 5) if broad else form
     angle = torch.atan2(sine, cosine) / 2
     along, here = torch.stack([-angle.sin(), angle.cos()]), pixel_positions(*angle.shape, angle.device)
-    streaks = noise[:1] - blurred(noise[:1], 1.5)
-    for reach in _REACHES:
+    streaks = blurred(noise[:1], 3) if broad else noise[:1]
+    streaks = streaks - blurred(streaks, 4.5 if broad else 1.5)
+    for reach in _BROAD_REACHES if broad else _REACHES:
         ahead, behind = (sample(streaks, here.add(along, alpha=way), "bilinear") for way in (reach, -reach))
         streaks = streaks.add(ahead.add_(behind), alpha=0.5)
-    streaks *= _TO_UNIT_VARIANCE
+    streaks *= _TO_UNIT_VARIANCE[broad]
     return torch.cat([streaks, (streaks * 2).cos_()])

@@ -13,9 +13,11 @@ from ..errors import StereoStyleError
 from ..io.atomic import write_bytes
 from .base import Network
 from .johnson import JohnsonNet
-from .stylenet import CombedNet, StyleNet
+from .stylenet import BroadNet, CombedNet, StyleNet
 
-_ARCHITECTURES: dict[str, type[Network]] = {kind.architecture: kind for kind in (StyleNet, CombedNet, JohnsonNet)}
+_ARCHITECTURES: dict[str, type[Network]] = {
+    kind.architecture: kind for kind in (StyleNet, CombedNet, BroadNet, JohnsonNet)
+}
 
 
 def save_style(path: Path, network: Network, title: str, credit: str, training: str) -> None:

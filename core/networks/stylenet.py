@@ -49,14 +49,6 @@ class StyleNet(Network):
         doubled = rectified(doubled.addcmul_(centre(fine, doubled.shape[2:]), self.skip_gain))
         return F.pixel_shuffle(self.head(doubled), 2).float() + 0.5
 
-    def ignore_fine_noise(self) -> None:
-        """For as long as this network is trained. Only the coarse noise is left."""
-        weight = self.stem.conv.weight
-        channel = torch.arange(weight.shape[1], device=weight.device)[:, None, None]
-        used = (channel < _PICTURE_CHANNELS) | (channel == _PICTURE_CHANNELS + 1)
-        weight.data *= used
-        weight.register_hook(lambda gradient: gradient * used)
-
     def set_instance_share(self, share: float) -> None:
         for module in self.modules():
             if isinstance(module, NormedConv):
@@ -78,13 +70,24 @@ class CombedNet(StyleNet):
     guide_channels = 4
 
     def guide(self, picture: Tensor, noise: Tensor) -> Tensor:
-        return torch.cat([noise, combed(picture, noise)])
+        return torch.cat([noise, combed(picture, noise, broad=False)])
 
     @classmethod
-    def grown_from(cls, plain: StyleNet) -> Self:
-        """It begins by seeing the streaks as light and dark in the picture, and by leaning less on plain noise."""
-        network, tensors = cls(), plain.state_dict()
-        picture, fine, coarse = tensors["stem.conv.weight"].split([_PICTURE_CHANNELS, 1, 1], 1)
-        streaks = picture.sum(1, keepdim=True) * 0.8
-        network.load_state_dict(tensors | {"stem.conv.weight": torch.cat([picture, fine * 0.2, coarse, streaks, streaks * 0.3], 1)})
+    def made_from(cls, other: StyleNet) -> Self:
+        network, tensors = cls(), other.state_dict()
+        if not isinstance(other, CombedNet):
+            # It begins by seeing the streaks as light and dark in the picture, and by leaning less on plain noise.
+            picture, noise = tensors["stem.conv.weight"].split(_PICTURE_CHANNELS, 1)
+            streaks = picture.sum(1, keepdim=True) * 0.8
+            tensors["stem.conv.weight"] = torch.cat([picture, noise * 0.3, streaks, streaks * 0.3], 1)
+        network.load_state_dict(tensors)
         return network
+
+
+class BroadNet(CombedNet):
+    """For paintings of large smooth shapes: its streaks are three times as wide, and it is shown no fine noise."""
+
+    architecture = "combed-broad"
+
+    def guide(self, picture: Tensor, noise: Tensor) -> Tensor:
+        return torch.cat([torch.zeros_like(noise[:1]), noise[1:], combed(picture, noise, broad=True)])

@@ -9,9 +9,11 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from numpy.random import Generator
+from numpy.typing import NDArray
 from torch import Tensor
 
 from ..geometry.correspondence import Correspondence
+from ..geometry.rig import Matrix
 from ..geometry.warp import pixel_positions
 from .crops import PictureSource, random_crop, random_shape
 
@@ -41,7 +43,7 @@ class Pair:
         """A random square of the first picture, and about the same surfaces in the second."""
         extent = np.array(self.pictures[0].shape[:0:-1])
 
-        def cut(image: Tensor, corner: np.ndarray) -> Tensor:
+        def cut(image: Tensor, corner: NDArray[np.int64]) -> Tensor:
             return image[:, corner[1] : corner[1] + size, corner[0] : corner[0] + size]
 
         corner = random.integers(0, extent - size + 1)
@@ -59,7 +61,7 @@ class Pair:
         return min(self.pictures[0].shape[1:])
 
 
-def _random_move(random: Generator, size: int, speed: float, stereo: bool) -> np.ndarray:
+def _random_move(random: Generator, size: int, speed: float, stereo: bool) -> Matrix:
     """A 3x3 affine map for one step. Between the eyes, surfaces slide and slant along rows only."""
     move = np.eye(3)
     move[:2, :2] += random.normal(0, 0.001 * speed, (2, 2))

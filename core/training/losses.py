@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..filters import blurred
+from ..filters import blurred, luma
 from .form import BEARINGS, alignment, bearing_shares, lost_detail, stroke_directions
 from .palette import CELL, Palette
 from .patches import PatchLoss
@@ -20,22 +20,30 @@ _TONE, _BROAD_TONE = 20.0, 900.0
 _FORM = 14.0
 _DETAIL = 20.0
 _GAMUT = 200.0
+_FRINGES = 250.0
 # A kind of stroke with few cells to learn from borrows this many from the rest of its region.
 _BORROWED_CELLS = 20
 
 
 @dataclass(frozen=True)
 class Emphasis:
-    """Factors on the usual weights."""
-
+    # Factors on the usual weights.
     style: float = 1.0
     form: float = 1.0
     detail: float = 1.0
+    # How far a crop is compared with the whole palette, rather than with the part that its colours call for.
+    variety: float = 0.0
 
 
 def _softened(picture: Tensor) -> Tensor:
     """VGG answers strongly to a one-pixel weave, so it is not shown any."""
     return F.avg_pool2d(F.avg_pool2d(F.pad(picture, (1, 1, 1, 1), "replicate"), 2, 1), 2, 1)
+
+
+def _fringes(pictures: Tensor) -> Tensor:
+    """How much hue changes from pixel to pixel. VGG barely notices, and the eye does."""
+    chroma = pictures - luma(pictures)
+    return (chroma[..., 1:-1, 1:-1] - F.avg_pool2d(chroma, 3, 1)).abs().mean()
 
 
 def _size(matrix: Tensor) -> Tensor:
@@ -58,6 +66,7 @@ class PaintingLoss:
         self._vgg, self._emphasis = vgg, emphasis
         self.palette = Palette(swatches, subjects)
         self._patch_loss = PatchLoss(swatches)
+        self._fringes = _fringes(swatches)
         strokes = stroke_directions(swatches)
         # No more order is asked of the strokes than the painter's own have.
         self._alignment = alignment(strokes, blurred(strokes, 1))
@@ -84,6 +93,7 @@ class PaintingLoss:
         contrast, emphasis = self.palette.contrast, self._emphasis
         with torch.autocast(subject.device.type, enabled=False):
             membership, tones = self.palette.match(subject)
+            membership = membership.lerp(self.palette.shares, emphasis.variety)
             shares = (membership.T @ bearing_shares(form)).flatten() / len(membership)
             targets = [torch.tensordot(shares, grams, 1) for grams in self._grams]
             # Relative errors even out bold and pale paintings. Left unsquared, an odd crop cannot swamp the rest.
@@ -98,8 +108,9 @@ class PaintingLoss:
                 "content": F.mse_loss(activations[CONTENT_STAGE - 1].float(), subject_features.float()) / contrast,
                 "style": emphasis.style * torch.stack(style).sum(),
                 "patches": emphasis.style * _PATCHES * self._patch_loss(painted, likelihood),
-                "tone": tone / contrast,
+                "tone": tone * (1 - emphasis.variety) ** 2 / contrast,
                 "form": emphasis.form * _FORM * (self._alignment - alignment(stroke_directions(painted), form)).relu(),
                 "detail": emphasis.detail * _DETAIL * lost_detail(painted, subject, 0.025 * contrast),
+                "fringes": _FRINGES * (_fringes(painted) - self._fringes).relu(),
                 "gamut": _GAMUT * (painted - painted.clamp(0, 1)).square().mean(),
             }

@@ -56,11 +56,12 @@ class Palette:
         self.regions = members.argmax(1)
         self._colors = members.T @ colors / members.sum(0)[:, None]
         self._bias = colors.new_zeros(len(self._colors))
-        # Sinkhorn's iteration, toward shares a little more even than the painting's, so its accents are seen.
-        wanted = F.normalize(members.sum(0) ** 0.75, p=1, dim=0)
+        # Sinkhorn's iteration, toward shares that favour the painting's accents and brushwork over its bare ground.
+        brushwork = members.T @ (_cells(swatches.square()) - colors.square()).mean(1) / members.sum(0)
+        self.shares = F.normalize(members.sum(0) ** 0.75 * (brushwork + 1e-4) ** 0.3, p=1, dim=0)
         sample = _cells(self.within_range(subjects))
         for _ in range(200):
-            self._bias += (wanted / self._membership(sample).mean(0).clamp(min=1e-8)).log()
+            self._bias += (self.shares / self._membership(sample).mean(0).clamp(min=1e-8)).log()
 
     def within_range(self, subject: Tensor) -> Tensor:
         """The subject made as pale, dark or colourless as the painting, so that keeping it is no fight with style."""

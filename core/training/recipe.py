@@ -36,8 +36,6 @@ def _finest(picture: Tensor) -> Tensor:
 class OwnRecipe:
     def __init__(self, network: Network, loss: PaintingLoss, noise: NoiseField, settings: TrainingSettings) -> None:
         self._network, self._loss, self._noise, self._settings = network, loss, noise, settings
-        if not settings.grain and isinstance(network, StyleNet):
-            network.ignore_fine_noise()
         self.crop = SIDE + CELL + 2 * network.margin
         # Under Adam the last layer moves red, green and blue in step, and never learns some hues.
         kernels = [module.weight for module in network.modules() if isinstance(module, torch.nn.Conv2d)]

@@ -11,8 +11,8 @@ from ..frame import Pixels
 from ..networks.base import Network
 from ..networks.noise import NoiseField
 from ..networks.style_file import load_style
-from ..networks.stylenet import CombedNet, StyleNet
-from ..settings import NEAREST, SCRATCH, RecipeName, TrainingSettings
+from ..networks.stylenet import BroadNet, CombedNet, StyleNet
+from ..settings import NEAREST, SCRATCH, RecipeName, Strokes, TrainingSettings
 from ..tensors import to_tensor
 from .chen_losses import PerceptualLoss
 from .chen_recipe import ChenRecipe
@@ -46,15 +46,19 @@ def recipe_maker(
         perceptual = PerceptualLoss(vgg, to_tensor(painting, device))
         style = settings.style_weight / TrainingSettings().style_weight
         return lambda network: ChenRecipe(network.to(device), perceptual, noise, style, settings.stability)
-    emphasis = Emphasis(settings.style_weight, settings.follow_form, settings.detail)
+    emphasis = Emphasis(settings.style_weight, settings.follow_form, settings.detail, settings.variety)
     loss = PaintingLoss(vgg, cut_swatches(painting).to(device), color_sample(content.pictures).to(device), emphasis)
     return lambda network: OwnRecipe(network.to(device), loss, noise, settings)
 
 
-def fit_for(network: Network, settings: TrainingSettings) -> Network:
-    """A plain StyleNet gains the combed noise if its strokes are to follow form."""
-    combs = settings.recipe == RecipeName.STEREOSTYLE and settings.grain and settings.follow_form > 0
-    return CombedNet.grown_from(network) if combs and type(network) is StyleNet else network
+def with_strokes(network: Network, strokes: Strokes) -> Network:
+    if strokes == Strokes.SAME:
+        return network
+    if not isinstance(network, StyleNet):
+        raise StereoStyleError(
+            "Johnson's network takes no noise, so its strokes cannot be chosen. Leave --strokes out."
+        )
+    return (BroadNet if strokes == Strokes.BROAD else CombedNet).made_from(network)
 
 
 @torch.no_grad()

@@ -22,7 +22,7 @@ def cut_swatches(painting: Pixels) -> Tensor:
     swatches = []
     for *place, turn in np.outer(np.arange(_COUNT) + 0.5, _STRIDES) % 1:
         middle = inset + (extent - 2 * inset) * place
-        matrix = cv2.getRotationMatrix2D(middle.tolist(), 360 * turn, 1)
+        matrix = np.asarray(cv2.getRotationMatrix2D(middle.tolist(), 360 * turn, 1), np.float64)
         matrix[:, 2] += SIDE / 2 - middle
         swatches.append(cv2.warpAffine(painting, matrix, (SIDE, SIDE), None, cv2.INTER_LANCZOS4, cv2.BORDER_REFLECT))
     return torch.from_numpy(np.stack(swatches).clip(0, 1)).permute(0, 3, 1, 2)

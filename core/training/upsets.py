@@ -9,10 +9,11 @@ from numpy.random import Generator
 from torch import Tensor
 
 from ..filters import blurred
+from ..frame import Pixels
 from .crops import PictureSource, random_crop, random_shape
 
 
-def _drifting(random: Generator, image: np.ndarray, count: int, speed: float) -> Tensor:
+def _drifting(random: Generator, image: Pixels, count: int, speed: float) -> Tensor:
     """(count, C, S, S)."""
     velocity, size = random.uniform(-speed, speed, 2), image.shape[:2]
     moves = (np.column_stack([np.eye(2), velocity * step]) for step in range(count))

@@ -184,11 +184,11 @@ def test_disabling_leaves_nothing_behind(tmp_path, addon):
 
 
 def test_the_command_renders_what_a_chunk_needs_and_returns_true_codes(tmp_path, addon, capfd):
-    scenes.blocks(tmp_path, frames=(1, 40), size=(32, 18))
-    assert addon.command.main(["--frames", "36-37", "--style", "udnie", "--strength", "0.5"]) == 0
-    assert sorted(scenes.painted_file(1).parent.iterdir()) == [scenes.painted_file(36), scenes.painted_file(37)]
-    assert min(scenes.passes_file(1).parent.iterdir()) == scenes.passes_file(12)
-    assert '"strength": 0.5' in exr_files.read(scenes.painted_file(37))[0]["stereostyle"]
+    scenes.blocks(tmp_path, frames=(1, 49), size=(32, 18))
+    assert addon.command.main(["--frames", "47-48", "--style", "udnie", "--strength", "0.5"]) == 0
+    assert sorted(scenes.painted_file(1).parent.iterdir()) == [scenes.painted_file(47), scenes.painted_file(48)]
+    assert min(scenes.passes_file(1).parent.iterdir()) == scenes.passes_file(18)
+    assert '"strength": 0.5' in exr_files.read(scenes.painted_file(48))[0]["stereostyle"]
     assert addon.command.main(["--frames", "5", "--only", "stylize"]) == 1
     assert addon.command.main(["--method", "oil"]) == 2
     assert "frame 1 is missing" in capfd.readouterr().err

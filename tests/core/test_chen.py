@@ -50,7 +50,7 @@ def test_the_forward_warp_keeps_a_constant_and_has_true_gradients(seed):
     level, reached = splat(torch.full((1, 6, 16), 0.7), offset, ALL)
     assert torch.allclose(level[reached], torch.tensor(0.7))
     inputs, nudges = (image, offset), (torch.randn_like(image), torch.randn_like(offset))
-    slope = torch.func.jvp(lambda *both: splat(*both, ALL)[0], inputs, nudges)[1]
+    slope = torch.autograd.functional.jvp(lambda *both: splat(*both, ALL)[0], inputs, nudges)[1]
     ahead, behind = (splat(image + step * nudges[0], offset + step * nudges[1], ALL)[0] for step in (1e-3, -1e-3))
     assert torch.allclose(slope, (ahead - behind) / 2e-3, atol=0.01)
 
@@ -129,7 +129,7 @@ def test_a_published_network_paints_as_its_layers_say():
 
 
 def test_middle_steadies_a_bundled_style_and_matches_in_chunks(tmp_path):
-    shot = shots.write_shot(tmp_path, range(1, 21))
+    shot = shots.write_shot(tmp_path, range(8, 21), size=(32, 48))
     alone, middle = (errors(shot, tmp_path, method=method) for method in ("independent", "middle"))
     assert middle.stereo_error < alone.stereo_error / 2
     assert middle.temporal_error < alone.temporal_error / 2

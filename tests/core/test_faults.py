@@ -65,7 +65,10 @@ def test_the_following_eye_has_no_stairs_halo_or_seam_at_a_silhouette(style):
 
     def ring(picture, beyond_edge):
         radius = SIZE[0] / 4 + beyond_edge
-        across, down = 0.7 * SIZE[1] + shots.DISC_DISPARITY + radius * np.cos(angles), SIZE[0] / 2 + radius * np.sin(angles)
+        across, down = (
+            0.7 * SIZE[1] + shots.DISC_DISPARITY + radius * np.cos(angles),
+            SIZE[0] / 2 + radius * np.sin(angles),
+        )
         return cv2.remap(picture.mean(2).astype(np.float32), across, down, cv2.INTER_LINEAR)[0]
 
     def jaggedness(picture, rings):
@@ -137,7 +140,9 @@ def test_a_reflection_keeps_its_own_depth(style):
 
 THIN_THINGS = {
     "smoke": lambda n, right: 0.6 * np.exp(-(((X - 55 + 9 * right) / 14) ** 2) - ((Y - 75 + 4 * n) / 20) ** 2),
-    "hair": lambda n, right: 0.8 * np.clip(1.3 - np.abs((X + 9 * right - 1.5 * n + 4 * np.sin(Y / 15)) % 24 - 12), 0, 1),
+    "hair": lambda n, right: (
+        0.8 * np.clip(1.3 - np.abs((X + 9 * right - 1.5 * n + 4 * np.sin(Y / 15)) % 24 - 12), 0, 1)
+    ),
     "glow": lambda n, right: 1 / (1 + ((X - 30 - 4 * n + 9 * right) ** 2 + (Y - 48) ** 2) / 90),
 }
 

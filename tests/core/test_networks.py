@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import safetensors.torch
 import stereostyle
@@ -41,7 +42,7 @@ def test_the_doubling_layer_equals_doubling_and_convolving():
 
 
 def test_folding_the_norms_changes_nothing(network):
-    picture, noise = torch.rand(1, 3, 112, 112), torch.randn(1, 2, 56, 56)
+    picture, noise = torch.rand(1, 3, 112, 112), torch.randn(1, 4, 56, 56)
     assert torch.allclose(network(picture, noise), network.folded()(picture, noise), atol=1e-4)
 
 
@@ -70,9 +71,46 @@ def test_a_style_file_keeps_its_weights_and_credit(network, tmp_path):
     assert all(map(torch.equal, load_style(style).state_dict().values(), network.state_dict().values()))
 
 
+def test_a_style_of_the_first_release_opens_and_paints_as_it_did(tmp_path):
+    shapes = {"stem": (32, 14, 3, 3), "down": (64, 32, 4, 4), "up": (32, 64, 3, 3)}
+    shapes |= {f"blocks.{n}.{half}": (64, 64, 3, 3) for n in range(5) for half in ("first", "second")}
+    random = np.random.default_rng(0)
+    tensors = {"skip_gain": np.ones((32, 1, 1)), "head.weight": random.normal(0, 0.02, (12, 32, 3, 3))}
+    tensors["head.bias"] = np.zeros(12)
+    for name, shape in shapes.items():
+        tensors[f"{name}.conv.weight"] = random.normal(0, 0.04, shape)
+        tensors |= {
+            f"{name}.{part}": random.uniform(0.2, 0.6, shape[0]) for part in ("gain", "bias", "mean", "variance")
+        }
+    metadata = {"format": "stereostyle-style", "format_version": "1", "architecture": "stylenet"}
+    path = tmp_path / "old.safetensors"
+    tensors = {name: torch.tensor(values).float() for name, values in tensors.items()}
+    safetensors.torch.save_file(tensors, path, metadata | {"title": "Old", "credit": "", "training": "{}"})
+    picture = shots.shown([shots.frame(1)], style=str(path), precision="full")[0]
+    assert picture[20, 30].tolist() == pytest.approx((0.5301, 0.703, 0.3424), abs=1e-3)
+
+
+@pytest.mark.parametrize("degrees", [0, 30, 90, 135])
+def test_strokes_run_along_the_subjects_outlines(degrees):
+    y, x = np.mgrid[:128, :128]
+    across = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    stripes = 0.25 + 0.1 * np.sin((x * across[0] + y * across[1]) / 7)
+    view = stereostyle.View(np.dstack([stripes * 0.5, stripes, stripes * 2]).astype(np.float32))
+    one, other = (shots.shown([stereostyle.Frame({"": view})], "", seed=seed)[0].mean(2) for seed in (0, 1))
+    # The stripes themselves cancel, and the strokes are left.
+    down, right = np.gradient(one - other)
+    assert np.var(right * across[0] + down * across[1]) > 2.5 * np.var(down * across[0] - right * across[1])
+
+
 def test_bad_style_files_are_named(network, tmp_path):
     good = find_style("udnie").path.read_bytes()
-    metadata = {"format": "stereostyle-style", "format_version": "1", "title": "", "credit": ""}
+    metadata = {
+        "format": "stereostyle-style",
+        "format_version": "1",
+        "architecture": "combed",
+        "title": "",
+        "credit": "",
+    }
     not_numbers = {name: torch.full_like(tensor, torch.nan) for name, tensor in network.state_dict().items()}
     for data, cause in [
         (b"", "not a style file"),
@@ -89,5 +127,6 @@ def test_bad_style_files_are_named(network, tmp_path):
 
 
 def test_bundled_styles_have_credits_and_thumbnails():
-    assert {"starry-night", "udnie"} <= {style.name for style in stereostyle.styles()}
+    names = "calanque carceri composition-vii fuchun great-wave starry-night the-scream udnie"
+    assert set(names.split()) == {style.name for style in stereostyle.styles()}
     assert all(style.credit and style.thumbnail.is_file() for style in stereostyle.styles())

@@ -1,3 +1,5 @@
+import contextlib
+
 import numpy as np
 import pytest
 import safetensors.torch
@@ -6,8 +8,15 @@ import torch
 import torch.nn.functional as F
 from PIL import Image, ImageCms
 from stereostyle import StereoStyleError
+from stereostyle.catalog import find_style
 from stereostyle.io.pictures import read_picture
-from stereostyle.settings import Backbone
+from stereostyle.jobs.measure import warp_error
+from stereostyle.networks.masknet import MaskNet, trained_masknet
+from stereostyle.networks.style_file import load_style
+from stereostyle.settings import Backbone, Source
+from stereostyle.training.clips import layered_clip
+from stereostyle.training.content import Content
+from stereostyle.training.mask_training import make_example, mask_loss, train_masknet
 from stereostyle.training.palette import Palette
 from stereostyle.training.vgg import VggFeatures
 from stereostyle.training.winograd import WinogradConv
@@ -81,9 +90,71 @@ def test_the_palette_gives_light_subjects_the_paintings_light_colours():
     light, dark = torch.tensor([0.9, 0.8, 0.2]), torch.tensor([0.0, 0.1, 0.4])
     painting = torch.cat([color[:, None, None].expand(3, 32, 32) for color in (light, dark)], 2)
     greys = torch.linspace(0, 1, 20)[:, None, None, None].expand(20, 3, 8, 8)
-    palette = Palette(painting, greys)
-    assert torch.allclose(palette.match(greys[-1:])[1].flatten(), light, atol=0.25)
-    assert torch.allclose(palette.match(greys[:1])[1].flatten(), dark, atol=0.25)
+    palette = Palette(painting[None], greys)
+    for grey, expected in ((greys[-1:], light), (greys[:1], dark)):
+        assert torch.allclose(palette.match(palette.within_range(grey))[1].flatten(), expected, atol=0.25)
+
+
+@pytest.mark.parametrize(("low", "high"), [(0.7, 0.95), (0.02, 0.25), (0, 1)], ids=["pale", "dark", "bold"])
+def test_a_subject_is_brought_within_a_monochrome_paintings_range(low, high):
+    torch.manual_seed(0)
+    subjects = torch.rand(200, 3, 1, 1).expand(-1, -1, 8, 8)
+    painting = torch.linspace(low, high, 32)[:, None, None, None].expand(-1, 3, 8, 8)
+    fitted = Palette(painting, subjects).within_range(subjects)
+    assert (fitted.amax(1) - fitted.amin(1)).max() < 0.01
+    assert low - 0.08 < fitted.min() < fitted.max() < high + 0.08
+    assert fitted.std() > 0.7 * painting.std()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_training_pairs_have_true_correspondences(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    content = Content([shots.write_shot(tmp_path, (1, 2), size=(80, 120))], Source())
+    assert sorted(pair.stereo for pair in content.rendered_pairs) == [False, True, True]
+    made = layered_clip(random, content.pictures, 96, 2, cutouts=2, stereo=seed % 2)
+    for pair in (*made, *(pair.crop(random, 64) for pair in content.rendered_pairs)):
+        for picture, other, link in zip(pair.pictures, pair.pictures[::-1], pair.links, strict=True):
+            assert link.visible.float().mean() > 0.6
+            assert warp_error(picture, other, link) < 3e-4
+            assert not pair.stereo or link.offset[1].abs().max() < 0.01
+
+
+def test_a_stopped_run_resumes_where_it_was(painting, vgg_folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("stereostyle.jobs.train._SAVE_EVERY_SECONDS", 0)
+    monkeypatch.setattr("stereostyle.training.swatches._COUNT", 8)
+    shot = shots.write(tmp_path / "shot.exr", shots.frame(1))
+    options = {"steps": 4, "start": "udnie", "vgg_folder": vgg_folder}
+
+    def steps_taken(stop_at=None, **changes):
+        seen = []
+
+        def progress(activity, done, total):
+            seen.append(done)
+            if done == stop_at:
+                raise KeyboardInterrupt
+
+        with contextlib.suppress(KeyboardInterrupt):
+            stereostyle.train(painting, tmp_path / "a.safetensors", shot, progress=progress, **options | changes)
+        return seen
+
+    assert steps_taken(stop_at=3) == [0, 1, 2, 3]
+    assert shots.shown([shots.frame(1)], style=str(tmp_path / "a.checkpoint.safetensors")).std() > 0
+    assert steps_taken(stop_at=0, detail=2) == [0]
+    assert steps_taken() == [2, 3, 4]
+    assert [path.name for path in tmp_path.glob("a.*tensors")] == ["a.safetensors"]
+
+
+def test_the_mask_network_learns(tmp_path):
+    content = Content([shots.write(tmp_path / "shot.exr", shots.frame(1))], Source())
+    content.rendered_pairs.clear()
+    network = load_style(find_style("udnie")).folded()
+    examples = [make_example(np.random.default_rng(seed), content, network) for seed in range(4)]
+    torch.manual_seed(0)
+    untrained, briefly, shipped = (
+        sum(mask_loss(masks, example).item() for example in examples)
+        for masks in (MaskNet(), train_masknet(examples, 25), trained_masknet(torch.device("cpu")))
+    )
+    assert max(briefly, shipped) < 0.9 * untrained
 
 
 def test_a_picture_reads_the_same_however_it_was_saved(tmp_path):
