@@ -67,7 +67,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("baseline", type=Path)
     parser.add_argument("--content", type=Path, action="append", default=[], help="Photographs to tune on too.")
-    parser.add_argument("--steps", type=int, default=100)
+    parser.add_argument("--steps", type=int, default=60)
     parser.add_argument("--ours", type=Path, help="A style that `train` made from the mosaic, for a last row.")
     arguments = parser.parse_args()
     frames = [next(stereostyle.read_frames(held_out(scene), [24])) for scene in ("windmill", "parlour")]

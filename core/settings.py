@@ -196,18 +196,19 @@ class Settings(Judge, Source, Compute):
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingSettings(Judge, Compute):
-    minutes: float = option(3.0, "How long to train.", 0.001, 100_000)
+    minutes: float = option(2.5, "How long to train, after about 20 seconds of preparation.", 0.001, 100_000)
     steps: int | None = option(None, "Train for this many steps instead of for a time.", 1, 1e9)
     start: str = option(
         NEAREST, "The style to start from, 'nearest' of the bundled ones, or 'scratch', which needs 2000 steps or more."
     )
     painting_size: int = option(600, "The painting's short side in pixels. Larger gives larger strokes.", 64, 2048)
-    style_weight: float = option(0.7, "How far the painting wins over the subject.", 0.01, 100)
+    style_weight: float = option(1.2, "How far the painting wins over the subject.", 0.01, 100)
     follow_form: float = option(1.0, "How firmly strokes run along the subject's outlines.", 0, 100)
     detail: float = option(1.0, "How firmly faces and small things stay readable.", 0, 100)
     variety: float = option(0.0, "How freely all of the painting's colours are used on a plain subject, 0 to 1.", 0, 1)
+    calm: float = option(0.2, "How far the subject's plain parts get the painting's plain parts, 0 to 1.", 0, 1)
     strokes: Strokes = option(Strokes.SAME, "fine suits brushwork and broad suits large shapes. same is the start's.")
-    stability: float = option(1.0, "How firmly strokes hold still between eyes and frames.", 0, 100)
+    stability: float = option(0.6, "How firmly strokes hold still between eyes and frames.", 0, 100)
     recipe: RecipeName = option(
         RecipeName.STEREOSTYLE, "chen tunes a trained network for the method middle, as Chen et al. do."
     )

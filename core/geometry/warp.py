@@ -9,7 +9,7 @@ from torch import Tensor
 
 # "neutral" is a cubic that neither sharpens nor softens, for paint that is moved again and again.
 Interpolation = Literal["nearest", "bilinear", "bicubic", "neutral"]
-_BICUBIC_SHARE = 0.8
+_BICUBIC_SHARE = 0.87
 
 
 @lru_cache(maxsize=4)

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 from torch import Tensor
 
-from ..filters import halved
 from ..geometry.correspondence import Correspondence
-from ..networks.masknet import trained_masknet
+from ..networks.masknet import shrunk, trained_masknet
 from ..timeline import PAINT_CYCLE
 from .base import Motion
 from .transfer import Transfer
@@ -22,7 +21,7 @@ class Past:
     def turn_to(self, motion: Motion, pictures: Mapping[str, Tensor]) -> None:
         """Call once for each frame that is painted."""
         self.links = motion.to_previous if self._tick == motion.tick - 1 else {}
-        self._before, self._pictures = self._pictures, {view: halved(picture) for view, picture in pictures.items()}
+        self._before, self._pictures = self._pictures, {view: shrunk(picture) for view, picture in pictures.items()}
         self._tick = motion.tick
         self.alive = [bool(self.links) and age > 0 for age in PAINT_CYCLE.ages(motion.tick)]
         self.second_weight = PAINT_CYCLE.second_weight(motion.tick)

@@ -4,12 +4,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..filters import blurred
+from ..filters import blurred, luma
 from ..geometry.correspondence import Correspondence
 from ..networks.masknet import MaskNet, compare
 
 # However sure the mask is, this much of the past at most is kept, or paint would blur as it is moved on.
 _MOST_HISTORY = 0.98
+_NOTICEABLE = 0.03
+
+
+def _continuity(change: Tensor) -> Tensor:
+    """Falls from 1 to 0 when most of the frame has changed, as at a cut that no stamp announces."""
+    changed = F.avg_pool2d(change, 4, ceil_mode=True).abs().amax(0) > _NOTICEABLE
+    return (3.5 - 5 * changed.float().mean()).clamp(0, 1)
 
 
 class Transfer:
@@ -19,12 +26,13 @@ class Transfer:
     """
 
     def __init__(self, masks: MaskNet, link: Correspondence, picture: Tensor, other: Tensor, stereo: bool) -> None:
-        """The pictures are `halved`, which is cheaper and averages render noise away."""
+        """The pictures are `shrunk`."""
         self._link = link
         _, height, width = link.offset.shape
-        clues, brightening = compare(link, picture, other)
+        clues, change = compare(link, picture, other)
+        trust = masks(clues, stereo) * (1 if stereo else _MOST_HISTORY * _continuity(change))
         # Blurred, because at an edge the change is mostly aliasing.
-        small = torch.cat([blurred(brightening, 1.6), masks(clues, stereo) * (1 if stereo else _MOST_HISTORY)])
+        small = torch.cat([blurred(luma(change), 1.6), trust])
         full = F.interpolate(small[None], scale_factor=2, mode="bilinear")[0, :, :height, :width]
         self._brightening = full[:1].detach()
         # (1, H, W): the other picture's share in the paint.

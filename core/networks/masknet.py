@@ -16,7 +16,7 @@ from ..geometry.correspondence import Correspondence
 from .layers import rectified
 
 WEIGHTS = Path(__file__).with_name("masknet.safetensors")
-_CLUES, _CHANNELS = 5, 16
+_CLUES, _CHANNELS = 6, 16
 
 
 def _steps(image: Tensor) -> Tensor:
@@ -25,19 +25,25 @@ def _steps(image: Tensor) -> Tensor:
     return ((padded[:, 1:, :-1] - image).abs_() + (padded[:, :-1, 1:] - image).abs_()).sum(0, keepdim=True)
 
 
+def shrunk(picture: Tensor) -> Tensor:
+    """What is compared: it is cheaper, and has less render noise and aliasing. It lies on the even pixels."""
+    return F.avg_pool2d(picture, 3, 2, 1, count_include_pad=False)
+
+
 def compare(link: Correspondence, picture: Tensor, other_picture: Tensor) -> tuple[Tensor, Tensor]:
-    """The network's clues, and the change in brightness. Both are `halved`, as the pictures must be."""
+    """The network's clues, and the change in colour. Both are at half size, like the `shrunk` pictures."""
     hidden, small = halved((~link.visible).float()), link.thinned(2)
     change = (picture - small.warp(other_picture)).mul_(hidden == 0)
-    brightening = luma(change)
+    amount = change.abs().sum(0, keepdim=True)
     # Each is squeezed into 0..1, where a half is a size that begins to matter.
     sizes = (
-        (brightening, 0.04),
-        ((change - brightening).abs_().sum(0, keepdim=True), 0.08),
+        (luma(change), 0.03),
+        (amount, 0.1),
+        (amount.square(), 0.2),
         (_steps(picture), 0.3),
         (_steps(small.offset), 0.4),
     )
-    return torch.cat([hidden, *(size / (size.abs() + half) for size, half in sizes)]), brightening
+    return torch.cat([hidden, *(size / (size.abs() + half) for size, half in sizes)]), change
 
 
 class MaskNet(nn.Module):
@@ -49,7 +55,7 @@ class MaskNet(nn.Module):
         nn.init.ones_(self.head.get_parameter("bias"))
 
     def forward(self, clues: Tensor, stereo: bool) -> Tensor:
-        """The (1, H, W) trust, in 0..1, from (5, H, W) clues."""
+        """The (1, H, W) trust, in 0..1, from (6, H, W) clues."""
         _, height, width = clues.shape
         even = F.pad(clues[None], (0, width % 2, 0, height % 2), "replicate")
         features = rectified(self.stem(even.contiguous(memory_format=torch.channels_last)))

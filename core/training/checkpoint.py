@@ -13,7 +13,18 @@ from ..networks.style_file import load_style, save_style
 from ..settings import TrainingSettings
 
 # What the look depends on, besides the painting and the content.
-_LOOK = ("recipe", "vgg", "painting_size", "style_weight", "follow_form", "detail", "variety", "strokes", "stability")
+_LOOK = (
+    "recipe",
+    "vgg",
+    "painting_size",
+    "style_weight",
+    "follow_form",
+    "detail",
+    "variety",
+    "calm",
+    "strokes",
+    "stability",
+)
 
 
 @dataclass

@@ -57,6 +57,6 @@ def random_crop(random: np.random.Generator, sources: Sequence[PictureSource], s
 
 
 def color_sample(sources: Sequence[PictureSource]) -> Tensor:
-    """Enough small crops to stand for the colours of all that training will see."""
+    """Enough crops to stand for the colours of all that training will see."""
     random = np.random.default_rng(0)
-    return torch.from_numpy(np.stack([random_crop(random, sources, 64) for _ in range(256)])).permute(0, 3, 1, 2)
+    return torch.from_numpy(np.stack([random_crop(random, sources, 192) for _ in range(160)])).permute(0, 3, 1, 2)

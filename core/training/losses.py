@@ -33,6 +33,7 @@ class Emphasis:
     detail: float = 1.0
     # How far a crop is compared with the whole palette, rather than with the part that its colours call for.
     variety: float = 0.0
+    calm: float = 0.0
 
 
 def _softened(picture: Tensor) -> Tensor:
@@ -64,7 +65,7 @@ class PaintingLoss:
     def __init__(self, vgg: VggFeatures, swatches: Tensor, subjects: Tensor, emphasis: Emphasis) -> None:
         """`subjects` is a (B, 3, h, w) sample of what will be painted."""
         self._vgg, self._emphasis = vgg, emphasis
-        self.palette = Palette(swatches, subjects)
+        self.palette = Palette(swatches, subjects, emphasis.calm)
         self._patch_loss = PatchLoss(swatches)
         self._fringes = _fringes(swatches)
         strokes = stroke_directions(swatches)

@@ -16,12 +16,12 @@ from torch import Tensor
 from tqdm import trange
 
 from ..catalog import styles
-from ..filters import blurred, centre, halved
+from ..filters import blurred, centre
 from ..geometry.correspondence import Correspondence
 from ..io.atomic import write_bytes
 from ..methods.transfer import Transfer
 from ..networks.base import Network
-from ..networks.masknet import MaskNet
+from ..networks.masknet import MaskNet, shrunk
 from ..networks.noise import SPACING, NoiseField
 from ..networks.style_file import load_style
 from ..networks.stylenet import MARGIN
@@ -33,15 +33,18 @@ from .upsets import upset
 _SIDE, _STEPS = 112, 6
 _STEREO_SHARE = 0.45
 # The change in display colour at which a surface no longer looks the same.
-_TOLERANCE = 0.05
+_TOLERANCE = 0.04
 # What stale paint costs beside unsteady paint, between frames and between eyes.
-_STALENESS = {False: 0.5, True: 0.12}
+_STALENESS = {False: 0.4, True: 0.15}
+_GHOSTS = 5.0
 _RATE = 0.004
 
 
 @dataclass(frozen=True)
 class Example:
     pictures: Tensor
+    # What shadows, reflections and the like have added to each picture.
+    upsets: Tensor
     # Each picture painted alone, over noise that follows its surfaces.
     paints: Tensor
     # From each picture but the first to the one before.
@@ -55,11 +58,12 @@ def make_example(random: Generator, content: Content, network: Network) -> Examp
     if stereo and content.rendered_pairs and random.random() < 0.5:
         rendered = [pair for pair in content.rendered_pairs if pair.stereo and pair.short_side >= size]
         pairs = [rendered[random.integers(len(rendered))].crop(random, size)]
-        pictures = torch.stack(pairs[0].pictures)
+        plain = pictures = torch.stack(pairs[0].pictures)
     else:
         speed, cutouts = random.choice([3, 7, 14] if stereo else [0.5, 2, 2, 6]), int(random.integers(0, 4))
         pairs = layered_clip(random, content.pictures, size, 1 if stereo else _STEPS, cutouts, stereo, speed)
-        pictures = upset(random, torch.stack([pairs[0].pictures[0], *(p.pictures[1] for p in pairs)]), content.pictures)
+        plain = torch.stack([pairs[0].pictures[0], *(pair.pictures[1] for pair in pairs)])
+        pictures = upset(random, plain, content.pictures)
     links, noise = [pair.links[1] for pair in pairs], NoiseField(torch.device("cpu"))
     screen = noise.screen_positions((size, size)) + random.uniform(0, 2048)
     ways_back = [torch.zeros_like(screen)]
@@ -68,7 +72,13 @@ def make_example(random: Generator, content: Content, network: Network) -> Examp
         ways_back.append(followed.where(link.visible, link.offset * SPACING * age))
     paints = network(pictures, network.guides(pictures, (noise.at(screen + way) for way in ways_back))).clamp(0, 1)
     inner = _SIDE, _SIDE
-    return Example(centre(pictures, inner).clone(), paints, [link.centre(inner) for link in links], stereo)
+    return Example(
+        centre(pictures, inner).clone(),
+        centre(pictures - plain, inner).clone(),
+        paints,
+        [link.centre(inner) for link in links],
+        stereo,
+    )
 
 
 def mask_loss(masks: MaskNet, example: Example) -> Tensor:
@@ -77,16 +87,20 @@ def mask_loss(masks: MaskNet, example: Example) -> Tensor:
     # Bold and pale styles count alike.
     contrast = (paints - blurred(paints, 6)).square().mean() + 1e-3
     memory, total = paints[0], torch.zeros(())
-    for before, picture, fresh, link in zip(pictures, pictures[1:], paints[1:], example.links, strict=False):
-        transfer = Transfer(masks, link, halved(picture), halved(before), example.stereo)
-        carried = transfer.carried(memory)
+    for step, link in enumerate(example.links, 1):
+        transfer = Transfer(masks, link, shrunk(pictures[step]), shrunk(pictures[step - 1]), example.stereo)
+        fresh, carried = paints[step], transfer.carried(memory)
         memory = fresh.lerp(carried, transfer.share)
-        change = blurred((picture - link.warp(before)) * link.visible, 1.5).square().mean(0) / _TOLERANCE**2
-        same = (-change).exp() * link.visible[0]
+        new_upset = (example.upsets[step] - link.warp(example.upsets[step - 1])) * link.visible
+        change = blurred(blurred(new_upset, 1).square(), 2).mean(0) / _TOLERANCE**2
+        same = (-change.square()).exp() * link.visible[0]
         unsteady = (memory - carried).square().mean(0) / contrast
         stale = blurred((memory - fresh).square().mean(0, keepdim=True), 2)[0] / contrast
         # Squared, so that the slight differences of any two paintings cost little and a ghost costs much.
-        total = total + (same * unsteady + _STALENESS[example.stereo] * stale.square() + (1 - same) * stale).mean()
+        total = (
+            total
+            + (same * unsteady + _STALENESS[example.stereo] * stale.square() + _GHOSTS * (1 - same) * stale).mean()
+        )
     return total / len(example.links)
 
 

@@ -44,9 +44,10 @@ def recipe_maker(
     noise = NoiseField(device)
     if settings.recipe == RecipeName.CHEN:
         perceptual = PerceptualLoss(vgg, to_tensor(painting, device))
-        style = settings.style_weight / TrainingSettings().style_weight
-        return lambda network: ChenRecipe(network.to(device), perceptual, noise, style, settings.stability)
-    emphasis = Emphasis(settings.style_weight, settings.follow_form, settings.detail, settings.variety)
+        usual = TrainingSettings()
+        factors = settings.style_weight / usual.style_weight, settings.stability / usual.stability
+        return lambda network: ChenRecipe(network.to(device), perceptual, noise, *factors)
+    emphasis = Emphasis(settings.style_weight, settings.follow_form, settings.detail, settings.variety, settings.calm)
     loss = PaintingLoss(vgg, cut_swatches(painting).to(device), color_sample(content.pictures).to(device), emphasis)
     return lambda network: OwnRecipe(network.to(device), loss, noise, settings)
 

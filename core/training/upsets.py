@@ -28,16 +28,28 @@ def _patch(random: Generator, pictures: Tensor, speed: float) -> Tensor:
     return blurred(shape, float(np.exp(random.uniform(-0.5, 2.3))))
 
 
+def _strands(random: Generator, size: int) -> Pixels:
+    """Hair, rain or sparks."""
+    cover = np.zeros((size, size), np.uint8)
+    for _ in range(random.integers(2, 20)):
+        path = random.uniform(0, size, 2) + random.normal(random.normal(0, 12, 2), 4, (8, 2)).cumsum(0)
+        cv2.polylines(cover, [path.astype(np.int32)], False, (255,), int(random.integers(1, 4)), cv2.LINE_AA)
+    return cover / np.float32(255)
+
+
 def upset(random: Generator, pictures: Tensor, sources: Sequence[PictureSource]) -> Tensor:
     count, _, size, _ = pictures.shape
     steps = torch.arange(count)[:, None, None, None]
-    if random.random() < 0.35:
+    if random.random() < 0.3:
         shadow = _patch(random, pictures, 7) * random.uniform(0.1, 0.7)
         pictures = pictures * (1 - shadow)
     if random.random() < 0.3:
         # A reflection, or smoke: it moves, but not with the surface that it is seen on.
         seen = _drifting(random, random_crop(random, sources, size), count, 7)
         pictures = pictures.lerp(seen, _patch(random, pictures, 2) * random.uniform(0.2, 1))
+    if random.random() < 0.2:
+        strands = _drifting(random, _strands(random, size), count, 5)
+        pictures = pictures.lerp(torch.rand(3, 1, 1) * 0.4 + 0.6 * random.integers(2), strands * random.uniform(0.3, 1))
     if random.random() < 0.15:
         flash = (steps >= random.integers(1, count)) * torch.tensor(
             random.normal(0, 0.25, (3, 1, 1)) + random.normal(0, 0.3)
