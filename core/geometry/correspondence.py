@@ -42,9 +42,9 @@ class Correspondence:
         return sample(other, pixel_positions(*self.offset.shape[1:], self.offset.device) + self.offset, mode)
 
     def warp_at(self, other: Tensor, pixels: Tensor) -> Tensor:
-        """The (C, N) values that a neutral `warp` has at (2, N) rows and columns."""
+        """The (C, N) values that `warp` has at (2, N) rows and columns."""
         position = pixels.flip(0) + self.offset[:, pixels[0], pixels[1]]
-        return sample(other, position[:, :, None], "neutral")[:, :, 0] if len(pixels[0]) else other[:, 0, :0]
+        return sample(other, position[:, :, None], "bicubic")[:, :, 0] if len(pixels[0]) else other[:, 0, :0]
 
     def thinned(self, spacing: int) -> "Correspondence":
         """The same correspondence between the pictures made of every `spacing`-th pixel."""

@@ -7,9 +7,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-# "neutral" is a cubic that neither sharpens nor softens, for paint that is moved again and again.
+# "neutral" is near Catmull-Rom. It leaves a picture as sharp as it was, where torch's bicubic sharpens it.
 Interpolation = Literal["nearest", "bilinear", "bicubic", "neutral"]
-_BICUBIC_SHARE = 0.87
+_BICUBIC_SHARE = 0.6
 
 
 @lru_cache(maxsize=4)

@@ -6,6 +6,7 @@ from torch import Tensor
 
 from ..filters import blurred, luma
 from ..geometry.correspondence import Correspondence
+from ..geometry.warp import Interpolation
 from ..networks.masknet import MaskNet, compare
 
 # However sure the mask is, this much of the past at most is kept, or paint would blur as it is moved on.
@@ -28,6 +29,8 @@ class Transfer:
     def __init__(self, masks: MaskNet, link: Correspondence, picture: Tensor, other: Tensor, stereo: bool) -> None:
         """The pictures are `shrunk`."""
         self._link = link
+        # Bicubic's slight sharpening makes up for what mixing with the past softens. The eyes must stay equal.
+        self._mode: Interpolation = "neutral" if stereo else "bicubic"
         _, height, width = link.offset.shape
         clues, change = compare(link, picture, other)
         trust = masks(clues, stereo) * (1 if stereo else _MOST_HISTORY * _continuity(change))
@@ -40,8 +43,8 @@ class Transfer:
 
     def carried(self, paints: Tensor) -> Tensor:
         """The other picture's (3N, H, W) paints. Small changes of light are passed on, so that fades do not lag."""
-        return self._link.warp(paints, "neutral").add_(self._brightening).clamp_(0, 1)
+        return self._link.warp(paints, self._mode).add_(self._brightening).clamp_(0, 1)
 
     def carried_at(self, paints: Tensor, pixels: Tensor) -> Tensor:
-        """The (3N, M) values of `carried` at (2, M) rows and columns."""
+        """Between frames, the (3N, M) values of `carried` at (2, M) rows and columns."""
         return self._link.warp_at(paints, pixels).add_(self._brightening[:, *pixels]).clamp_(0, 1)

@@ -9,6 +9,8 @@ from ..networks.comb import directions, structure
 from .palette import CELL
 
 BEARINGS = 4
+# Features of less contrast than this may go.
+_FAINT = 0.025
 
 
 def stroke_directions(pictures: Tensor) -> Tensor:
@@ -27,8 +29,8 @@ def alignment(strokes: Tensor, wanted: Tensor) -> Tensor:
     return (strokes * wanted).sum() / wanted.square().sum(1).sqrt().sum().clamp(min=1e-6)
 
 
-def lost_detail(painted: Tensor, subject: Tensor, faint: float) -> Tensor:
+def lost_detail(painted: Tensor, subject: Tensor) -> Tensor:
     """The share of the subject's small features that the paint hides. Strokes added beside them cost nothing."""
     ours, theirs = (blurred(luma(picture), 0.8) - blurred(luma(picture), 3.5) for picture in (painted, subject))
     present, wanted = F.avg_pool2d(ours * theirs, CELL), F.avg_pool2d(theirs.square(), CELL)
-    return ((wanted - present).relu() / (wanted + faint**2)).mean()
+    return ((wanted - present).relu() / (wanted + _FAINT**2)).mean()

@@ -111,7 +111,7 @@ class PaintingLoss:
                 "patches": emphasis.style * _PATCHES * self._patch_loss(painted, likelihood),
                 "tone": tone * (1 - emphasis.variety) ** 2 / contrast,
                 "form": emphasis.form * _FORM * (self._alignment - alignment(stroke_directions(painted), form)).relu(),
-                "detail": emphasis.detail * _DETAIL * lost_detail(painted, subject, 0.025 * contrast),
+                "detail": emphasis.detail * _DETAIL * lost_detail(painted, subject / min(contrast, 1)),
                 "fringes": _FRINGES * (_fringes(painted) - self._fringes).relu(),
                 "gamut": _GAMUT * (painted - painted.clamp(0, 1)).square().mean(),
             }

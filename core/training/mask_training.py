@@ -35,8 +35,9 @@ _STEREO_SHARE = 0.45
 # The change in display colour at which a surface no longer looks the same.
 _TOLERANCE = 0.04
 # What stale paint costs beside unsteady paint, between frames and between eyes.
-_STALENESS = {False: 0.4, True: 0.15}
-_GHOSTS = 5.0
+_STALENESS = {False: 0.12, True: 0.04}
+_GHOSTS = 3.0
+_SEAMS = 0.2
 _RATE = 0.004
 
 
@@ -81,11 +82,17 @@ def make_example(random: Generator, content: Content, network: Network) -> Examp
     )
 
 
+def _edginess(paint: Tensor) -> Tensor:
+    """(H, W): the energy of the finest detail around each pixel."""
+    return blurred((paint - blurred(paint, 0.7)).square().mean(0, keepdim=True), 1.5)[0]
+
+
 def mask_loss(masks: MaskNet, example: Example) -> Tensor:
     """Paint should hold still where the render does (eq. 8), yet never stray far from what would be painted afresh."""
     pictures, paints = example.pictures, example.paints
     # Bold and pale styles count alike.
     contrast = (paints - blurred(paints, 6)).square().mean() + 1e-3
+    usual_edginess = _edginess(paints[-1]).mean() + 1e-5
     memory, total = paints[0], torch.zeros(())
     for step, link in enumerate(example.links, 1):
         transfer = Transfer(masks, link, shrunk(pictures[step]), shrunk(pictures[step - 1]), example.stereo)
@@ -97,10 +104,11 @@ def mask_loss(masks: MaskNet, example: Example) -> Tensor:
         unsteady = (memory - carried).square().mean(0) / contrast
         stale = blurred((memory - fresh).square().mean(0, keepdim=True), 2)[0] / contrast
         # Squared, so that the slight differences of any two paintings cost little and a ghost costs much.
-        total = (
-            total
-            + (same * unsteady + _STALENESS[example.stereo] * stale.square() + _GHOSTS * (1 - same) * stale).mean()
-        )
+        ghosts = _STALENESS[example.stereo] * stale.square() + _GHOSTS * (1 - same) * stale
+        # An edge that fresh paint lacks is a seam or a stair.
+        edges = _edginess(fresh)
+        seams = (_edginess(memory) - 1.5 * edges).relu() / (edges + usual_edginess)
+        total = total + (same * unsteady + ghosts + _SEAMS * seams).mean()
     return total / len(example.links)
 
 
