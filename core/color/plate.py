@@ -4,6 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from ..filters import luma
 from ..frame import Pixels
 from ..tensors import to_pixels, to_tensor
 from .view import ViewTransform
@@ -29,7 +30,7 @@ class Plate:
             return self._color
         light, alpha = self._split()
         cover: Tensor | float = 1.0 if alpha is None else alpha
-        carried = (light - cover * self._view.white).clamp_(min=0)
+        carried = _highlights(light, cover, self._view.white)
         if strength.min() < 1:
             # With whatever the view's round trip loses, so that the result nears the input as strength falls.
             carried = (light - self._view.to_linear(self.display) * cover).lerp_(carried, strength)
@@ -46,6 +47,13 @@ class Plate:
         channels = to_tensor(self._color, self._device)
         is_opaque = len(channels) == 3 or channels[3].min() >= 1
         return channels[:3], None if is_opaque else channels[3:].clamp_(0, 1)
+
+
+def _highlights(light: Tensor, cover: Tensor | float, white: float) -> Tensor:
+    """What is above white. A lamp or a glow keeps its colour; a sunlit surface does not, or it would stain the paint."""
+    excess = (light - cover * white).clamp_(min=0)
+    is_surface = (excess.amax(0, keepdim=True) / (-2 * white)).add_(1.5).clamp_(0, 1).mul_(cover)
+    return excess.lerp_(luma(excess), is_surface)
 
 
 def _unpremultiplied(light: Tensor, alpha: Tensor, white: float) -> Tensor:

@@ -56,8 +56,8 @@ class Example:
 @torch.no_grad()
 def make_example(random: Generator, content: Content, network: Network) -> Example:
     size, stereo = _SIDE + 2 * MARGIN, random.random() < _STEREO_SHARE
-    if stereo and content.rendered_pairs and random.random() < 0.5:
-        rendered = [pair for pair in content.rendered_pairs if pair.stereo and pair.short_side >= size]
+    rendered = [pair for pair in content.rendered_pairs if pair.stereo and pair.short_side >= size]
+    if stereo and rendered and random.random() < 0.5:
         pairs = [rendered[random.integers(len(rendered))].crop(random, size)]
         plain = pictures = torch.stack(pairs[0].pictures)
     else:
@@ -130,8 +130,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("content", nargs="+", help="Folders of pictures, and EXR patterns.")
     parser.add_argument("-o", "--output", type=Path, required=True)
-    parser.add_argument("--clips", type=int, default=480)
-    parser.add_argument("--steps", type=int, default=1500)
+    parser.add_argument("--clips", type=int, default=300)
+    parser.add_argument("--steps", type=int, default=1000)
     arguments = parser.parse_args()
     torch.manual_seed(0)
     content, networks = Content(arguments.content, Source()), [load_style(style).folded() for style in styles()]

@@ -52,6 +52,14 @@ def test_highlights_stay_bright_and_strength_zero_is_the_input(view, dtype):
     assert np.allclose(painted(color, strength=0.001, **view), color, atol=0.02, rtol=0.01)
 
 
+def test_a_sunlit_colour_does_not_stain_monochrome_paint_and_a_lamp_keeps_its_own():
+    color = np.full((40, 80, 3), (1.8, 0.4, 0.1), np.float32)
+    color[10:14, 10:14] = 20, 4, 1
+    result = painted(color, style="carceri")
+    assert np.ptp(srgb(result[:, 40:]), axis=2).mean() < 0.04
+    assert np.abs(result[10:14, 10:14] - (20, 4, 1)).max() <= 1
+
+
 def test_alpha_is_untouched_and_soft_edges_have_no_fringe():
     distance = np.hypot(*(np.mgrid[:160, :160] - 80))
     alpha = np.clip((60 - distance) / 8, 0, 1).astype(np.float32)[..., None]

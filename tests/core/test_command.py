@@ -50,7 +50,7 @@ def test_the_demo_writes_frames_and_pictures(tmp_path):
     [
         ("stylize none.####.exr -o out.####.exr", "none.####.exr: no such files"),
         ("stylize shot.####.exr -o out.png", "out.png: is not an EXR name"),
-        ("stylize shot.####.exr -o out.#.exr --style monet", "Choose from: starry-night"),
+        ("stylize shot.####.exr -o out.#.exr --style monet", "Choose from: calanque, "),
         ("stylize shot.####.exr -o out.#.exr --strength 2", "Give 0 to 1"),
         ("stylize shot.####.exr -o out.#.exr --strength nan", "Give 0 to 1"),
         ("stylize shot.####.exr -o out.#.exr --frames 9", "Choose from 1-1"),

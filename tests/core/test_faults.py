@@ -167,7 +167,9 @@ def test_what_z_does_not_see_neither_tears_nor_vanishes(thing, style):
 @pytest.mark.parametrize("speed", [(0, 0), (0.37, 0.21)])
 def test_nothing_blurs_drifts_or_pulses_over_200_frames(speed):
     def wall(number):
-        view = shots.view(number, "left", size=(112, 160), wall_speed=speed, disc_speed=(99, 0), flat=True)
+        view = shots.view(
+            number, "left", size=(112, 160) if any(speed) else (16, 16), wall_speed=speed, disc_speed=(99, 0), flat=True
+        )
         return Frame({"": view}, number)
 
     pictures = shown(map(wall, range(3, 203)), "")

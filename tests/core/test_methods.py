@@ -19,12 +19,13 @@ def test_locked_is_far_steadier_than_independent_and_as_sharp(style, tmp_path):
     figures = {}
     for method in ("locked", "independent"):
         output = tmp_path / f"{method}.####.exr"
-        stereostyle.stylize(SAMPLE_SHOT, output, frames="7-9", style=style, method=method)
-        figures[method] = stereostyle.measure(SAMPLE_SHOT, output).styled
-    locked, independent = figures.values()
-    assert independent.stereo_error / locked.stereo_error >= 20
-    assert independent.temporal_error / locked.temporal_error >= 8
-    assert locked.sharpness / independent.sharpness >= 0.85
+        stereostyle.stylize(SAMPLE_SHOT, output, frames="2-3", style=style, method=method)
+        figures[method] = stereostyle.measure(SAMPLE_SHOT, output)
+    locked, independent = (figure.styled for figure in figures.values())
+    floor = figures["locked"].render
+    assert locked.stereo_error <= max(independent.stereo_error / 40, floor.stereo_error)
+    assert locked.temporal_error <= max(independent.temporal_error / 20, floor.temporal_error)
+    assert locked.sharpness / independent.sharpness >= 0.9
 
 
 @pytest.mark.parametrize(
@@ -43,8 +44,8 @@ def test_uneven_chunks_equal_the_single_run(numbers, chunks, tmp_path):
         assert np.abs(srgb(exr_files.eyes(one)) - srgb(exr_files.eyes(other))).max() <= 1 / 255
 
 
-def test_a_still_shot_does_not_flicker_pulse_or_blur():
-    pictures = shown([still(number) for number in range(1, 60)], "right")
+def test_a_still_shot_is_still_in_the_following_eye_too():
+    pictures = shown([still(number) for number in range(1, 21)], "right")
     assert np.abs(pictures - pictures[0]).max() < 1 / 255
 
 

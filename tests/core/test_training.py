@@ -146,7 +146,6 @@ def test_a_stopped_run_resumes_where_it_was(painting, vgg_folder, tmp_path, monk
 
 def test_the_mask_network_learns(tmp_path):
     content = Content([shots.write(tmp_path / "shot.exr", shots.frame(1))], Source())
-    content.rendered_pairs.clear()
     network = load_style(find_style("udnie")).folded()
     examples = [make_example(np.random.default_rng(seed), content, network) for seed in range(4)]
     torch.manual_seed(0)
