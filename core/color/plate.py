@@ -50,7 +50,7 @@ class Plate:
 
 
 def _highlights(light: Tensor, cover: Tensor | float, white: float) -> Tensor:
-    """What is above white. A lamp or a glow keeps its colour; a sunlit surface does not, or it would stain the paint."""
+    """What is above white. A lamp or a glow keeps its colour; a sunlit surface would stain the paint with it."""
     excess = (light - cover * white).clamp_(min=0)
     is_surface = (excess.amax(0, keepdim=True) / (-2 * white)).add_(1.5).clamp_(0, 1).mul_(cover)
     return excess.lerp_(luma(excess), is_surface)

@@ -15,7 +15,7 @@ from .surface_noise import SurfaceNoise
 
 # What a blank picture would cost in style, beside a content weight of 1. It evens out bold and pale paintings.
 _STYLE_COST = 1000.0
-_WARP_WEIGHT = 4 * WARP_WEIGHT
+_WARP_WEIGHT = 16 * WARP_WEIGHT
 # Flat areas give no gradient to start from.
 _SEED_NOISE = 0.03
 # A frame that starts from the one before is nearly there.
@@ -65,7 +65,14 @@ class Optimize:
         grids = [
             start.new_zeros(views, 3, height // gap + 1, width // gap + 1, requires_grad=True) for gap in _GRID_SPACINGS
         ]
-        optimizer = torch.optim.LBFGS(grids, max_iter=iterations, history_size=12, tolerance_grad=0, tolerance_change=0)
+        optimizer = torch.optim.LBFGS(
+            grids,
+            max_iter=iterations,
+            history_size=12,
+            tolerance_grad=0,
+            tolerance_change=0,
+            line_search_fn="strong_wolfe",
+        )
         # L-BFGS ignores curvature below a fixed size, which a mean over many pixels would fall under.
         scale = height * width / 100
 

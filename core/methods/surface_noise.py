@@ -1,5 +1,6 @@
 """Noise that sticks to surfaces, so that the network chooses the same strokes for them each time."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import torch
@@ -24,7 +25,9 @@ class SurfaceNoise:
         self._ages = [0, 0]
 
     def advance(self, motion: Motion) -> None:
-        self._weight = NOISE_CYCLE.second_weight(motion.tick)
+        # As an angle, so that strokes re-form at one steady rate. With straight weights they would pulse.
+        angle = NOISE_CYCLE.second_weight(motion.tick) * math.pi / 2
+        self._weight = math.sin(angle) / (math.sin(angle) + math.cos(angle))
         self._screen = self._field.screen_positions(motion.size)
         self._to_previous = {name: link.thinned(SPACING) for name, link in motion.to_previous.items()}
         restarts = [not self._to_previous or age == 0 for age in NOISE_CYCLE.ages(motion.tick)]

@@ -10,7 +10,7 @@ from ..geometry.warp import Interpolation
 from ..networks.masknet import MaskNet, compare
 
 # However sure the mask is, this much of the past at most is kept, or paint would blur as it is moved on.
-_MOST_HISTORY = 0.98
+_MOST_HISTORY = 0.965
 _NOTICEABLE = 0.03
 
 

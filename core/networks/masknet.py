@@ -16,6 +16,9 @@ from ..geometry.correspondence import Correspondence
 from .layers import rectified
 
 WEIGHTS = Path(__file__).with_name("masknet.safetensors")
+# Trained on squared errors, it hedges a little everywhere. In use, trust from here up counts as whole: between
+# frames, where more would leave trails, and between eyes.
+_SURE = {False: 0.9, True: 0.75}
 _CLUES, _CHANNELS = 6, 16
 
 
@@ -61,8 +64,9 @@ class MaskNet(nn.Module):
         features = rectified(self.stem(even.contiguous(memory_format=torch.channels_last)))
         for layer in self.context:
             features = features + rectified(layer(features))
-        # A little beyond 0..1 before it is cut, so that most pixels are trusted wholly and need no mixing.
-        trust = (self.head(features)[:, int(stereo), None].sigmoid() * 1.1 - 0.05).clamp(0, 1)
+        # A little beyond 0..1 before it is cut, so that a ghost can be dropped wholly.
+        trust = self.head(features)[:, int(stereo), None].sigmoid() * 1.1 - 0.05
+        trust = (trust if self.training else trust / _SURE[stereo]).clamp(0, 1)
         return F.interpolate(trust, scale_factor=2, mode="bilinear")[0, :, :height, :width]
 
 
@@ -70,4 +74,4 @@ class MaskNet(nn.Module):
 def trained_masknet(device: torch.device) -> MaskNet:
     network = MaskNet()
     network.load_state_dict(safetensors.torch.load_file(WEIGHTS))
-    return network.requires_grad_(False).to(device)
+    return network.eval().requires_grad_(False).to(device)

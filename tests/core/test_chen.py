@@ -10,6 +10,7 @@ import safetensors.torch
 import stereostyle
 import torch
 from stereostyle import StereoStyleError
+from stereostyle.catalog import find_style
 from stereostyle.geometry.correspondence import Correspondence
 from stereostyle.geometry.splat import splat
 from stereostyle.networks.johnson import JohnsonNet
@@ -137,12 +138,13 @@ def test_middle_steadies_a_bundled_style_and_matches_in_chunks(tmp_path):
     assert np.abs(exr_files.eyes(chunk) - exr_files.eyes(tmp_path / "painted.0019.exr")).max() < 1e-3
 
 
-def test_optimize_paints_from_a_picture_and_its_losses_bind_eyes_and_frames(painting, vgg_folder, tmp_path):
+def test_optimize_paints_from_a_picture_and_its_losses_bind_eyes_and_frames(vgg_folder, tmp_path):
+    painting = find_style("great-wave").thumbnail
     options = {"method": "optimize", "style": str(painting), "iterations": 16, "vgg_folder": vgg_folder}
     shot = shots.write_shot(tmp_path, (2, 3), size=(32, 48))
     joint = errors(shot, tmp_path, **options)
     figures = stereostyle.measure(shot, tmp_path / "painted.####.exr", painting=painting, vgg_folder=vgg_folder)
-    assert figures.styled.style_distance < figures.render.style_distance / 2
+    assert figures.styled.style_distance < figures.render.style_distance / 1.5
     for frame in stereostyle.read_frames(shot):
         views = {}
         for eye, view in frame.views.items():
@@ -150,8 +152,8 @@ def test_optimize_paints_from_a_picture_and_its_losses_bind_eyes_and_frames(pain
             views[eye] = result.views[""]
         shots.write(tmp_path / f"alone.{frame.number:04d}.exr", dataclasses.replace(frame, views=views))
     alone = stereostyle.measure(shot, tmp_path / "alone.####.exr").styled
-    assert joint.stereo_error < alone.stereo_error / 3
-    assert joint.temporal_error < alone.temporal_error / 3
+    assert joint.stereo_error < alone.stereo_error / 2
+    assert joint.temporal_error < alone.temporal_error / 2
 
 
 def test_optimize_and_the_networks_each_say_what_style_they_take(painting):

@@ -84,7 +84,7 @@ def test_a_first_format_stamp_opens_whole():
         '"pixel_aspect":2.0,"ortho_scale":null,"border":[0,0.5,1,1]},"shot":"1001-1099x2","rotation":[1.0,0.0,0.0,0.0],'
         '"far":100.0,"engine":"CYCLES","cut":true,"aperture":0.02,"focus":3.0,"separate_geometry":true}'
     )
-    assert Stamp.from_note(note, "shot.exr").to_note() == note
+    assert Stamp.from_note(note, "shot.exr").to_note() == note.removesuffix("}") + ',"scale":1.0}'
 
 
 def test_other_notes_are_ignored_and_broken_stamps_named():

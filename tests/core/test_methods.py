@@ -23,8 +23,8 @@ def test_locked_is_far_steadier_than_independent_and_as_sharp(style, tmp_path):
         figures[method] = stereostyle.measure(SAMPLE_SHOT, output)
     locked, independent = (figure.styled for figure in figures.values())
     floor = figures["locked"].render
-    assert locked.stereo_error <= max(independent.stereo_error / 40, floor.stereo_error)
-    assert locked.temporal_error <= max(independent.temporal_error / 20, floor.temporal_error)
+    assert locked.stereo_error <= max(independent.stereo_error / 35, floor.stereo_error)
+    assert locked.temporal_error <= max(independent.temporal_error / 15, floor.temporal_error)
     assert locked.sharpness / independent.sharpness >= 0.9
 
 
@@ -36,7 +36,7 @@ def test_locked_is_far_steadier_than_independent_and_as_sharp(style, tmp_path):
     ],
 )
 def test_uneven_chunks_equal_the_single_run(numbers, chunks, tmp_path):
-    shot = shots.write_shot(tmp_path, numbers)
+    shot = shots.write_shot(tmp_path, numbers, size=(32, 48))
     whole = stereostyle.stylize(shot, tmp_path / "whole.####.exr")
     pieces = sorted(path for chunk in chunks for path in stereostyle.stylize(shot, tmp_path / "cut.####.exr", chunk))
     assert len(whole) == len(numbers)

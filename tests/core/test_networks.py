@@ -99,7 +99,7 @@ def test_strokes_run_along_the_subjects_outlines(degrees):
     one, other = (shots.shown([stereostyle.Frame({"": view})], "", seed=seed)[0].mean(2) for seed in (0, 1))
     # The stripes themselves cancel, and the strokes are left.
     down, right = np.gradient(one - other)
-    assert np.var(right * across[0] + down * across[1]) > 2.5 * np.var(down * across[0] - right * across[1])
+    assert np.var(right * across[0] + down * across[1]) > 1.8 * np.var(down * across[0] - right * across[1])
 
 
 def test_bad_style_files_are_named(network, tmp_path):

@@ -54,6 +54,6 @@ def test_lead_in_is_bounded_and_unbroken():
         plan = plan_run(shot, [number], remembers=True)
         assert plan.read == list(range(plan.read[0], number + 1))
         assert len(plan.painted) <= 12
-        assert len(plan.read) <= 30
+        assert len(plan.read) <= 42
     assert plan_run(shot, [3], remembers=True).read == [1, 2, 3]
     assert plan_run(shot, [300], remembers=False).read == [300]

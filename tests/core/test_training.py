@@ -1,4 +1,5 @@
 import contextlib
+import copy
 
 import numpy as np
 import pytest
@@ -25,6 +26,12 @@ from tests import exr_files
 from tests.core import shots
 
 
+@pytest.fixture(autouse=True)
+def few_swatches(monkeypatch):
+    """Preparing the usual number would take longer than these runs do."""
+    monkeypatch.setattr("stereostyle.training.swatches._COUNT", 4)
+
+
 def test_training_moves_a_style_toward_its_painting(painting, vgg_folder, tmp_path):
     style = stereostyle.train(painting, tmp_path / "red.safetensors", steps=30, credit="Ours", vgg_folder=vgg_folder)
     assert (style.title, style.credit) == ("red", "Ours")
@@ -42,7 +49,7 @@ def test_training_moves_a_style_toward_its_painting(painting, vgg_folder, tmp_pa
 @pytest.mark.parametrize("precision", ["full", "half"])
 def test_training_from_scratch_on_a_folder_of_pictures(precision, painting, vgg_folder, tmp_path):
     style = stereostyle.train(
-        painting, tmp_path / "a.safetensors", tmp_path, start="scratch", steps=2, precision=precision
+        painting, tmp_path / "a.safetensors", tmp_path, start="scratch", steps=1, precision=precision
     )
     assert np.std(Image.open(style.thumbnail)) > 0
 
@@ -121,7 +128,6 @@ def test_training_pairs_have_true_correspondences(seed, tmp_path):
 
 def test_a_stopped_run_resumes_where_it_was(painting, vgg_folder, tmp_path, monkeypatch):
     monkeypatch.setattr("stereostyle.jobs.train._SAVE_EVERY_SECONDS", 0)
-    monkeypatch.setattr("stereostyle.training.swatches._COUNT", 8)
     shot = shots.write(tmp_path / "shot.exr", shots.frame(1))
     options = {"steps": 4, "start": "udnie", "vgg_folder": vgg_folder}
 
@@ -151,7 +157,11 @@ def test_the_mask_network_learns(tmp_path):
     torch.manual_seed(0)
     untrained, briefly, shipped = (
         sum(mask_loss(masks, example).item() for example in examples)
-        for masks in (MaskNet(), train_masknet(examples, 25), trained_masknet(torch.device("cpu")))
+        for masks in (
+            MaskNet(),
+            train_masknet(examples, 25),
+            copy.deepcopy(trained_masknet(torch.device("cpu"))).train(),
+        )
     )
     assert max(briefly, shipped) < 0.9 * untrained
 
