@@ -49,7 +49,7 @@ def _draw_stereo(layout: Any, scene: Any) -> None:
 
 def _draw_direction(layout: Any, context: Any) -> None:
     settings = context.scene.stereostyle
-    layout.prop(settings, "stroke_size", text="Stroke Size" if settings.stroke_size else "Stroke Size (Auto)")
+    layout.prop(settings, "stroke_size", text="Stroke Size" if settings.stroke_size else "Size (Auto)")
     layout.prop(settings, "keep_colors", slider=True)
     layout.prop(settings, "seed")
     layout.row().prop(settings, "hero", text="Hero Eye", expand=True)

@@ -1,4 +1,4 @@
-"""Trains the mask network that ships, on clips painted by every bundled style.
+"""Trains the mask network on clips painted by every bundled style.
 
 python -m stereostyle.training.mask_training PICTURES_FOLDER... -o masknet.safetensors
 """
