@@ -20,6 +20,7 @@ from stereostyle.geometry.stereo import between_eyes
 from stereostyle.io.pictures import read_picture
 from stereostyle.jobs.measure import warp_error
 from stereostyle.pipeline import Pipeline
+from stereostyle.process import tune_process
 from stereostyle.settings import Judge, Settings
 from stereostyle.tensors import to_tensor
 from stereostyle.training.chen_losses import PerceptualLoss, two_way_loss
@@ -70,6 +71,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=60)
     parser.add_argument("--ours", type=Path, help="A style that `train` made from the mosaic, for a last row.")
     arguments = parser.parse_args()
+    tune_process()
     frames = [next(stereostyle.read_frames(held_out(scene), [24])) for scene in ("windmill", "parlour")]
     vgg = VggFeatures(vgg_weights(Judge()), winograd=True)
     cells: dict[tuple[str, str], list[str]] = defaultdict(list)
