@@ -4,9 +4,16 @@ from typing import Any
 
 import bpy
 
-from . import command, gallery, matte_panel, operators, panel, preferences, preview, properties, tasks, worker
+from . import command, export, gallery, matte_panel, operators, panel, preferences, preview, properties, tasks, worker
 
-_CLASSES = (*preferences.CLASSES, *properties.CLASSES, *operators.CLASSES, *matte_panel.CLASSES, *panel.CLASSES)
+_CLASSES = (
+    *preferences.CLASSES,
+    *properties.CLASSES,
+    *operators.CLASSES,
+    *matte_panel.CLASSES,
+    *export.CLASSES,
+    *panel.CLASSES,
+)
 _commands: list[Any] = []
 _shortcuts: list[tuple[Any, Any]] = []
 

@@ -13,13 +13,26 @@ def shot_range(scene: Any) -> range:
     return range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
 
 
-def stamp_of(scene: Any, depsgraph: Any) -> Stamp:
+def has_separate_cameras(scene: Any) -> bool:
+    return bool(scene.render.use_multiview and scene.render.views_format == "MULTIVIEW")
+
+
+def cameras_of(scene: Any) -> list[Any]:
+    """Those that may be rendered from."""
+    return [each for each in scene.objects if each.type == "CAMERA"] if has_separate_cameras(scene) else [scene.camera]
+
+
+def stamp_of(scene: Any, depsgraph: Any, state: str) -> Stamp:
     if scene.camera is None or scene.camera.type != "CAMERA":
         raise StereoStyleError(f"Scene {scene.name!r} has no camera. Add one.")
     camera = scene.camera.evaluated_get(depsgraph)
     lens, render = camera.data, scene.render
-    if lens.type not in ("PERSP", "ORTHO"):
-        raise StereoStyleError(f"Camera {camera.name!r} is panoramic or custom. Use a perspective or orthographic one.")
+    is_round = lens.type == "PANO" and lens.panorama_type == "EQUIRECTANGULAR" and render.engine == "CYCLES"
+    if lens.type not in ("PERSP", "ORTHO") and (not is_round or has_separate_cameras(scene)):
+        raise StereoStyleError(
+            f"Camera {camera.name!r} is panoramic or custom. "
+            "Use a perspective or orthographic one, or one equirectangular camera in Cycles."
+        )
     rig = Rig(
         interocular=lens.stereo.interocular_distance,
         convergence=lens.stereo.convergence_distance,
@@ -34,9 +47,11 @@ def stamp_of(scene: Any, depsgraph: Any) -> Stamp:
         pixel_aspect=render.pixel_aspect_x / render.pixel_aspect_y,
         ortho_scale=lens.ortho_scale if lens.type == "ORTHO" else None,
         border=_border(render),
+        **(_panorama(lens) if is_round else {}),
     )
     frame = scene.frame_current
     blurs_depth = lens.dof.use_dof
+    any_blurs_depth = blurs_depth or any(each.data.dof.use_dof for each in cameras_of(scene))
     return Stamp(
         rig=rig,
         shot=shot_range(scene),
@@ -47,9 +62,30 @@ def stamp_of(scene: Any, depsgraph: Any) -> Stamp:
         aperture=lens.lens / 1000 / max(lens.dof.aperture_fstop, 1e-5) if blurs_depth and lens.type == "PERSP" else 0,
         focus=_focus_distance(camera),
         # Motion blur empties the Vector pass, depth of field scatters Z, and EEVEE's samples move Z off centre.
-        separate_geometry=render.use_motion_blur or blurs_depth or render.engine != "CYCLES",
+        separate_geometry=render.use_motion_blur or any_blurs_depth or render.engine != "CYCLES",
         scale=render.resolution_percentage / 100,
+        separate_cameras=has_separate_cameras(scene),
+        scene=state,
     )
+
+
+def _panorama(lens: Any) -> dict[str, Any]:
+    west, east, south, north = np.degrees(
+        [lens.longitude_min, lens.longitude_max, lens.latitude_min, lens.latitude_max]
+    ).tolist()
+    if east <= west or north <= south:
+        raise StereoStyleError(f"Camera {lens.name!r} is mirrored. Put its lower longitude and latitude first.")
+    stereo = lens.stereo
+    merges = stereo.use_spherical_stereo and stereo.use_pole_merge
+    return {
+        "panorama": min(360, east - west),
+        "panorama_height": min(180, north - south),
+        "panorama_centre": (round((west + east) / 2, 3), round((south + north) / 2, 3)),
+        "spherical": stereo.use_spherical_stereo,
+        "pole_merge": tuple(np.degrees([stereo.pole_merge_angle_from, stereo.pole_merge_angle_to]).round(2))
+        if merges
+        else (),
+    }
 
 
 def _border(render: Any) -> tuple[float, ...]:

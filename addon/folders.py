@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 
-from ..core.io.pattern import Pattern
+from ..core.io.pattern import VIDEO_SUFFIXES, Pattern
 
 EXTENSION = __name__.removesuffix(".addon.folders")
 
@@ -61,6 +61,7 @@ def existing_sequence(scene: Any) -> Pattern | None:
 
 def sequence_of(path: Path) -> Pattern:
     """Any one frame names its sequence, as everywhere in Blender."""
-    if Pattern(path).has_frames and not path.is_file():
+    if (Pattern(path).has_frames and not path.is_file()) or path.suffix.lower() in VIDEO_SUFFIXES:
         return Pattern(path)
-    return Pattern(path.parent / re.sub(r"\d+(?=\D*$)", lambda digits: "#" * len(digits[0]), path.name))
+    stem = re.sub(r"\d+(?=\D*$)", lambda digits: "#" * len(digits[0]), path.stem)
+    return Pattern(path.parent / (stem + path.suffix))

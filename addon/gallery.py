@@ -7,6 +7,7 @@ import bpy.utils.previews
 
 from ..core import catalog
 from ..core.errors import StereoStyleError
+from ..core.io.pattern import PICTURE_SUFFIXES
 from .folders import absolute, user_folder
 
 _thumbnails: Any = None
@@ -20,7 +21,7 @@ def own_styles_folder() -> Path:
 
 def resolved(style: str) -> str:
     """A scene's style as the core takes it: a bundled name, or an absolute path."""
-    if style.lower().endswith((catalog.SUFFIX, *catalog.CHECKPOINT_SUFFIXES, *catalog.PICTURE_SUFFIXES)):
+    if style.lower().endswith((catalog.SUFFIX, *catalog.CHECKPOINT_SUFFIXES, *PICTURE_SUFFIXES)):
         return str(absolute(style))
     own = own_styles_folder() / f"{style}{catalog.SUFFIX}"
     return str(own) if own.is_file() else style
@@ -64,7 +65,7 @@ def _add(style: str) -> None:
     if _thumbnails is None:
         _thumbnails = bpy.utils.previews.new()
     try:
-        find = catalog.find_painting if style.lower().endswith(catalog.PICTURE_SUFFIXES) else catalog.find_style
+        find = catalog.find_painting if style.lower().endswith(PICTURE_SUFFIXES) else catalog.find_style
         info = find(resolved(style))
         title, tooltip = info.title, info.credit or str(info.path)
         icon = _thumbnails.load(style, str(info.thumbnail), "IMAGE").icon_id if info.thumbnail.is_file() else 0

@@ -93,6 +93,11 @@ def _redraw(context: Any) -> None:
                     region.tag_redraw()
 
 
+def _frames_property() -> Any:
+    description = "As 1001-1100 or 1,5,9-12. If empty, the scene's range"
+    return bpy.props.StringProperty(name="Frames", description=description, options={"SKIP_SAVE", "HIDDEN"})
+
+
 class PrepareScene(bpy.types.Operator):
     """Turn on stereoscopy and the Z and Vector passes"""
 
@@ -123,8 +128,10 @@ class RenderPasses(JobOperator):
     bl_idname = "stereostyle.render_passes"
     bl_label = "Render Passes"
 
+    frames: _frames_property()
+
     def job(self, scene: SceneRef) -> Job[str]:
-        return jobs.render(scene)
+        return jobs.render(scene, self.frames or None)
 
 
 class Stylize(JobOperator):
@@ -133,8 +140,10 @@ class Stylize(JobOperator):
     bl_idname = "stereostyle.stylize"
     bl_label = "Stylize"
 
+    frames: _frames_property()
+
     def job(self, scene: SceneRef) -> Job[str]:
-        return jobs.stylize(scene)
+        return jobs.stylize(scene, self.frames or None)
 
 
 class LoadResult(JobOperator):

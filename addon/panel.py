@@ -5,8 +5,10 @@ from typing import Any
 
 import bpy
 
-from ..core.settings import MethodName
+from ..core.choices import MethodName
 from . import widgets
+from .camera import has_separate_cameras
+from .export import draw_export
 from .matte_panel import draw_mattes
 from .preferences import draw_runtime, runtime_problem
 from .prepare import missing_settings
@@ -41,7 +43,7 @@ def _draw_main(layout: Any, context: Any) -> None:
 def _draw_stereo(layout: Any, scene: Any) -> None:
     if missing_settings(scene):
         layout.operator("stereostyle.prepare_scene", icon="CAMERA_STEREO")
-    elif scene.camera and scene.camera.type == "CAMERA":
+    elif scene.camera and scene.camera.type == "CAMERA" and not has_separate_cameras(scene):
         column = layout.column(align=True)
         column.prop(scene.camera.data.stereo, "convergence_distance", text="Converge At")
         column.prop(scene.camera.data.stereo, "interocular_distance", text="Interocular")
@@ -60,8 +62,10 @@ def _draw_steps(layout: Any, context: Any) -> None:
     settings = context.scene.stereostyle
     layout.prop(settings, "folder", placeholder="Beside the .blend")
     layout.prop(settings, "sequence", placeholder="Render this scene")
+    if settings.sequence:
+        layout.prop(settings, "packing")
     extras = layout.column(heading="Also Write", align=True)
-    for name in ("beauty", "masks"):
+    for name in ("beauty", "masks", "keep_layers"):
         extras.prop(settings, name)
     column = layout.column(align=True)
     if not settings.sequence:
@@ -73,7 +77,7 @@ def _draw_steps(layout: Any, context: Any) -> None:
 def _draw_advanced(layout: Any, context: Any) -> None:
     settings = context.scene.stereostyle
     iterations = ["iterations"] if settings.method == MethodName.OPTIMIZE else []
-    for name in ("style", "method", *iterations, "temporal", "device", "precision"):
+    for name in ("style", "method", *iterations, "temporal", "bits", "compression", "device", "precision"):
         layout.prop(settings, name)
 
 
@@ -104,6 +108,7 @@ CLASSES = tuple(
         (widgets.TAB, _draw_main),
         ("Art Direction", _draw_direction),
         ("Steps and Files", _draw_steps),
+        ("Export", draw_export),
         ("Advanced", _draw_advanced),
     )
 )

@@ -13,7 +13,7 @@ from ..core.errors import StereoStyleError
 from ..core.io.atomic import atomic_write
 from ..core.io.pattern import Pattern
 from ..core.stamp import GEOMETRY_FOLDER
-from .camera import stamp_of
+from .camera import cameras_of, has_separate_cameras, stamp_of
 from .mattes import needed_passes
 from .overrides import overridden, sixteen_bit
 from .tasks import Cancelled, Job
@@ -56,7 +56,7 @@ def rendered_layers(scene: Any) -> list[str]:
     raise StereoStyleError(f"Scene {scene.name!r} has no view layer to render. Turn on Use for Rendering.")
 
 
-def render_passes(scene: Any, frames: Sequence[int], target: Pattern) -> Job[None]:
+def render_passes(scene: Any, frames: Sequence[int], target: Pattern, state: str = "") -> Job[None]:
     _check_scene(scene)
     with ExitStack() as stack:
         stack.callback(_go_to, scene, scene.frame_current, scene.frame_subframe)
@@ -67,7 +67,7 @@ def render_passes(scene: Any, frames: Sequence[int], target: Pattern) -> Job[Non
             scene.frame_set(number)
             layer = scene.view_layers[rendered_layers(scene)[0]]
             with bpy.context.temp_override(scene=scene, view_layer=layer):
-                stamp = stamp_of(scene, bpy.context.evaluated_depsgraph_get())
+                stamp = stamp_of(scene, bpy.context.evaluated_depsgraph_get(), state)
             path = target.for_frame(number)
             step = RenderStep(scene, scratch, ("Rendering", done, len(frames)))
             with overridden(scene.render, stamp_note_text=stamp.to_note()):
@@ -85,8 +85,9 @@ def _check_scene(scene: Any) -> None:
         raise StereoStyleError("Blender is rendering. Wait for it to finish.")
     if render.engine == "BLENDER_WORKBENCH":
         raise StereoStyleError("Workbench renders no motion. Choose Cycles or EEVEE.")
-    if render.use_multiview and render.views_format != "STEREO_3D":
-        raise StereoStyleError("Multi-View with separate cameras is not supported. Choose Stereo 3D under Output.")
+    for view in render.views if has_separate_cameras(scene) else ():
+        if view.use and "." in view.name:
+            raise StereoStyleError(f"The view {view.name!r} has a dot in its name, which EXR cannot hold. Rename it.")
 
 
 def _go_to(scene: Any, frame: int, subframe: float) -> None:
@@ -122,13 +123,17 @@ def _override_output(stack: ExitStack, scene: Any, file: Path) -> None:
     for layer in scene.view_layers:
         stack.enter_context(overridden(layer, use_pass_combined=True, use_pass_z=True, use_pass_vector=True))
         stack.enter_context(overridden(layer, **needed_passes(scene)))
+        if has_separate_cameras(scene):
+            # The stamp has no room for each camera, so they are solved from this.
+            stack.enter_context(overridden(layer, use_pass_position=True))
 
 
 def _geometry_overrides(scene: Any) -> ExitStack:
     """One sharp sample at each pixel's centre."""
     with ExitStack() as stack:
         stack.enter_context(overridden(scene.render, use_motion_blur=False, use_freestyle=False, filter_size=0))
-        stack.enter_context(overridden(scene.camera.data.dof, use_dof=False))
+        for camera in cameras_of(scene):
+            stack.enter_context(overridden(camera.data.dof, use_dof=False))
         stack.enter_context(overridden(scene.eevee, taa_render_samples=1))
         if scene.render.engine == "CYCLES":
             stack.enter_context(overridden(scene.cycles, samples=1, sample_offset=0, use_denoising=False))

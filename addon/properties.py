@@ -1,24 +1,25 @@
 """The settings that are saved with a scene. Those that the core defines are derived from it."""
 
+from collections.abc import Container
 from enum import Enum
 from typing import Any
 
 import bpy
 
+from ..core.choices import Layout
 from ..core.options import Option, options_of
-from ..core.settings import Layout, Matte, Settings
+from ..core.settings import SCENE_OPTIONS, Matte, Settings
 from . import gallery, preview
-from .jobs import SCENE_OPTIONS
 from .mattes import SOURCES
 
 _BLEND_RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 
 
-def derived_property(entry: Option, **extras: Any) -> Any:
+def derived_property(entry: Option, without: Container[Enum] = (), **extras: Any) -> Any:
     """Blender saves a choice as its position, so the core's enums only ever grow at the end."""
     common = {"name": _label(entry.name), "description": entry.help.rstrip("."), "options": set(), **extras}
     if issubclass(entry.kind, Enum):
-        items = [(member.value, _label(member.value), "") for member in entry.kind]
+        items = [(member.value, _label(member.value), "") for member in entry.kind if member not in without]
         return bpy.props.EnumProperty(items=items, default=entry.default.value, **common)
     if entry.kind in (float, int):
         number = bpy.props.FloatProperty if entry.kind is float else bpy.props.IntProperty
@@ -73,7 +74,26 @@ class MatteSettings(bpy.types.PropertyGroup):
     style: _matte_property("style", search=lambda matte, context, typed: gallery.names())
 
 
+def _export_property(option: str, default: Any = None) -> Any:
+    entry = next(entry for entry in options_of(Settings) if entry.name == option)
+    return derived_property(entry._replace(default=default or entry.default))
+
+
+class ExportSettings(bpy.types.PropertyGroup):
+    layout: _export_property("layout", Layout.SIDE_BY_SIDE)
+    quilt: _export_property("quilt")
+    spread: _export_property("spread")
+    parallax_shift: _export_property("parallax_shift")
+    format: bpy.props.EnumProperty(
+        name="Format",
+        description="The kind of file to write",
+        items=[("mp4", "H.264 Video", ""), ("png", "PNG", ""), ("jpg", "JPEG", "")],
+        options=set(),
+    )
+
+
 class StereoStyleSettings(bpy.types.PropertyGroup):
+    export: bpy.props.PointerProperty(name="Export", description="How Export writes the shot", type=ExportSettings)
     mattes: bpy.props.CollectionProperty(
         name="Mattes", description="Parts with a strength or style of their own", type=MatteSettings
     )
@@ -87,7 +107,9 @@ class StereoStyleSettings(bpy.types.PropertyGroup):
         options=set(),
     )
     preview_layout: derived_property(
-        Option("show", Layout, Layout.LEFT, "Which eyes the preview shows", 0, 0), update=preview.on_change
+        Option("show", Layout, Layout.LEFT, "Which eyes the preview shows", 0, 0),
+        without=(Layout.WIGGLE, Layout.QUILT),
+        update=preview.on_change,
     )
     folder: bpy.props.StringProperty(
         name="Folder",
@@ -97,7 +119,7 @@ class StereoStyleSettings(bpy.types.PropertyGroup):
     )
     sequence: bpy.props.StringProperty(
         name="Sequence",
-        description="Any frame of an EXR sequence, to paint it instead of rendering this scene",
+        description="A video, or any frame of an EXR or picture sequence, to paint instead of rendering this scene",
         subtype="FILE_PATH",
         options=_BLEND_RELATIVE,
     )
@@ -113,4 +135,4 @@ StereoStyleSettings.__annotations__.update(
     }
 )
 
-CLASSES = (MatteSettings, StereoStyleSettings)
+CLASSES = (MatteSettings, ExportSettings, StereoStyleSettings)

@@ -16,7 +16,7 @@ import stereostyle
 import torch
 from stereostyle.color.view import Srgb
 from stereostyle.frame import Frame
-from stereostyle.geometry.stereo import between_eyes
+from stereostyle.geometry.stereo import linked_by_depth
 from stereostyle.io.pictures import read_picture
 from stereostyle.jobs.measure import warp_error
 from stereostyle.pipeline import Pipeline
@@ -55,7 +55,7 @@ def _figures(pipeline: Pipeline, frame: Frame, loss: PerceptualLoss) -> list[flo
     eyes, subjects = (
         [Srgb().to_display(to_tensor(v.color[..., :3], _CPU)) for v in f.views.values()] for f in (painted, frame)
     )
-    links = list(between_eyes(frame, {}, _CPU).values())
+    links = linked_by_depth(frame, ("left", "right"), {}, _CPU) or ()
     return [
         two_way_loss(eyes, links).item(),
         statistics.fmean(warp_error(eyes[eye], eyes[1 - eye], links[eye]) or 0 for eye in (0, 1)),

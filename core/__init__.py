@@ -14,22 +14,32 @@ if TYPE_CHECKING:
     from .frame import Frame as Frame
     from .frame import View as View
     from .jobs.demo import demo as demo
+    from .jobs.export import export as export
+    from .jobs.farm import farm as farm
     from .jobs.inspect import inspect as inspect
     from .jobs.measure import measure as measure
+    from .jobs.nuke import nuke_script as nuke_script
     from .jobs.stylize import read_frames as read_frames
     from .jobs.stylize import stylize as stylize
     from .jobs.stylize import stylize_frames as stylize_frames
     from .jobs.train import train as train
+    from .parts import Parts as Parts
+    from .views.synthesis import Layered as Layered
 
 __version__ = VERSION
 
 _HOMES = {
     "Frame": "frame",
+    "Layered": "views.synthesis",
+    "Parts": "parts",
     "StereoStyleError": "errors",
     "View": "frame",
     "demo": "jobs.demo",
+    "export": "jobs.export",
+    "farm": "jobs.farm",
     "inspect": "jobs.inspect",
     "measure": "jobs.measure",
+    "nuke_script": "jobs.nuke",
     "read_frames": "jobs.stylize",
     "styles": "catalog",
     "stylize": "jobs.stylize",

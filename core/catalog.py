@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import StereoStyleError
+from .io.pattern import PICTURE_SUFFIXES
 
 BUNDLED = Path(__file__).parent / "styles"
 SUFFIX = ".safetensors"
 # As pytorch/examples saves Johnson's network.
 CHECKPOINT_SUFFIXES = (".pth", ".pt", ".model")
-PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp")
 FORMAT = "stereostyle-style"
 FORMAT_VERSION = 1
 _LONGEST_HEADER = 1 << 20

@@ -2,8 +2,9 @@
 
 import torch
 
+from .choices import Precision
 from .errors import StereoStyleError
-from .settings import Compute, Precision
+from .settings import Compute
 
 
 def choose_device(settings: Compute) -> torch.device:

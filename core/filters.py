@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
 
 import torch
 import torch.nn.functional as F
@@ -14,6 +15,11 @@ _LUMA = (0.2126, 0.7152, 0.0722)
 def luma(picture: Tensor) -> Tensor:
     red, green, blue = picture.chunk(3, -3)
     return (red * _LUMA[0]).add_(green, alpha=_LUMA[1]).add_(blue, alpha=_LUMA[2])
+
+
+def mixed(matrix: Tensor, image: Tensor) -> Tensor:
+    """Each pixel of a (C, H, W) image, through a matrix."""
+    return (matrix @ image.flatten(1)).view(-1, *image.shape[1:])
 
 
 def halved(image: Tensor) -> Tensor:
@@ -30,11 +36,30 @@ def blurred(image: Tensor, sigma: float) -> Tensor:
     return image
 
 
+def _boxed(image: Tensor, radius: int) -> Tensor:
+    """The mean of the square around each pixel."""
+    side, image = 2 * radius + 1, F.pad(image, (radius,) * 4, "replicate")
+    for axis in (-1, -2):
+        image = reduce(torch.add, (image.narrow(axis, start, image.shape[axis] - side + 1) for start in range(side)))
+    return image.div_(side**2)
+
+
+def guided(image: Tensor, guide: Tensor, radius: int, softness: float) -> Tensor:
+    """He, Sun and Tang's guided filter, by the brightness of `guide`."""
+    tone = luma(guide)
+    mean_tone, mean = _boxed(tone, radius), _boxed(image, radius)
+    variance = _boxed(tone.square(), radius).sub_(mean_tone.square()).clamp_(min=0)
+    slope = _boxed(image * tone, radius).sub_(mean * mean_tone).div_(variance.add_(softness))
+    return _boxed(mean.sub_(slope * mean_tone), radius).addcmul_(_boxed(slope, radius), tone)
+
+
 def resized(image: Tensor, size: tuple[int, int]) -> Tensor:
     """A (C, H, W) picture at another height and width, without aliasing."""
     if image.shape[1:] == size:
         return image
-    return F.interpolate(image[None], size, mode="bicubic", antialias=size[1] < image.shape[2])[0]
+    return F.interpolate(
+        image[None], size, mode="bicubic", antialias=size[0] < image.shape[1] or size[1] < image.shape[2]
+    )[0]
 
 
 def centre(image: Tensor, size: Sequence[int]) -> Tensor:

@@ -7,7 +7,9 @@ import torch
 from torch import Tensor
 
 from .canvas import Canvas
+from .choices import Bits
 from .defocus import blur_circle, defocused
+from .device import choose_device, general_device
 from .filters import luma, resized
 from .frame import Frame, Pixels
 from .geometry.reproject import depth_tensor
@@ -24,25 +26,27 @@ def in_own_colors(paint: Tensor, picture: Tensor) -> Tensor:
 
 
 class Finish:
-    def __init__(self, settings: Settings, device: torch.device) -> None:
-        self._settings, self._device = settings, device
-        self._mattes = [Coverage(matte, settings, device) for matte in settings.mattes]
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._device = settings, general_device(choose_device(settings))
+        self._is_half = settings.bits != Bits.FLOAT
+        self._mattes = [Coverage(matte, settings, self._device) for matte in settings.mattes]
 
     def frame(self, canvas: Canvas) -> Frame:
-        colors = self.colors(canvas, canvas.plates)
+        colors, links = self.colors(canvas, canvas.plates), canvas.to_other_eye if canvas.frame.is_stereo else {}
         views = {
             name: dataclasses.replace(
                 view,
                 color=colors[name],
-                backward=_as_half(view.backward),
-                forward=_as_half(view.forward),
-                disparity=to_pixels(canvas.to_other_eye[name].offset, half=True) if canvas.to_other_eye else None,
+                backward=self._stored(view.backward),
+                forward=self._stored(view.forward),
+                disparity=to_pixels(links[name].offset, self._is_half) if links else None,
+                position=None,
                 beauty=view.color if self._settings.beauty else None,
                 masks=self._masks(canvas, name) if self._settings.masks else {},
             )
             for name, view in canvas.frame.views.items()
         }
-        return dataclasses.replace(canvas.frame, views=views)
+        return dataclasses.replace(canvas.frame, views=views, is_painted=True)
 
     def colors(self, canvas: Canvas, views: Iterable[str]) -> dict[str, Pixels]:
         """Scene-linear."""
@@ -73,6 +77,5 @@ class Finish:
         }
         return {name: to_pixels(mask.clamp(0, 1), half=True)[..., 0] for name, mask in masks.items()}
 
-
-def _as_half(offset: Pixels | None) -> Pixels | None:
-    return None if offset is None else to_pixels(to_tensor(offset, torch.device("cpu")), half=True)
+    def _stored(self, offset: Pixels | None) -> Pixels | None:
+        return None if offset is None else to_pixels(to_tensor(offset, torch.device("cpu")), self._is_half)

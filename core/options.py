@@ -26,11 +26,19 @@ class Option(NamedTuple):
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
 
+    def as_argument(self, value: Any) -> str:
+        """One word, so that a value cannot be taken for a flag."""
+        if self.kind is bool:
+            return self.flag if value else self.flag.replace("--", "--no-", 1)
+        return f"{self.flag}={value}"
+
     def checked(self, value: Any) -> Any:
         """`value` as this option's type, or an error that says what the option takes."""
         if value is None and self.default is None:
             return None
         try:
+            if issubclass(self.kind, Enum) and isinstance(value, str):
+                value = value.replace("-", "_")
             converted = _TRUTHS[value.lower()] if self.kind is bool and isinstance(value, str) else self.kind(value)
         except (TypeError, ValueError, KeyError, OverflowError):
             wanted = ", ".join(m.value for m in self.kind) if issubclass(self.kind, Enum) else f"a {self.kind.__name__}"
@@ -60,6 +68,10 @@ class Checked:
     def __post_init__(self) -> None:
         for entry in options_of(self):
             object.__setattr__(self, entry.name, entry.checked(getattr(self, entry.name)))
+
+    def only(self, group: type["Checked"]) -> dict[str, Any]:
+        """The fields that one of its bases declares."""
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(group)}  # type: ignore[arg-type]
 
     def as_json(self) -> dict[str, Any]:
         values = {entry.name: getattr(self, entry.name) for entry in options_of(self)}

@@ -1,5 +1,6 @@
 """How jobs tell their caller how far they are."""
 
+import os
 from collections.abc import Callable
 from typing import TextIO
 
@@ -21,3 +22,10 @@ class ProgressLines:
         if (line := f"{task}: {int(100 * done / total)}%") != self._last:
             self._last = line
             print(line, file=self._stream, flush=True)
+            tell_scheduler("progress", int(100 * done / total))
+
+
+def tell_scheduler(what: str, value: object) -> None:
+    """Open Job Description reads such lines from a task's output."""
+    if "OPENJD_SESSION_WORKING_DIR" in os.environ:
+        print(f"openjd_{what}: {value}", flush=True)

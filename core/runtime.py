@@ -19,7 +19,7 @@ _TORCH_INDEX = {
 }
 # Roughly how many packages pip collects. It only paces the progress bar.
 _PACKAGES = 36
-_CHECK = "import torch, OpenEXR, cv2, PyOpenColorIO, PIL, safetensors, huggingface_hub, tqdm; torch.ones(1).numpy()"
+_CHECK = "import torch, OpenEXR, av, cv2, PyOpenColorIO, PIL, safetensors, huggingface_hub, tqdm; torch.ones(1).numpy()"
 
 
 def python_in(environment: Path) -> Path:

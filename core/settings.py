@@ -2,10 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from .choices import (
+    Backbone,
+    Bits,
+    Compression,
+    DepthKind,
+    ExrParts,
+    Eye,
+    FlowName,
+    Geometry,
+    Inpainting,
+    Layout,
+    MethodName,
+    Packing,
+    Precision,
+    Primaries,
+    Quilt,
+    RecipeName,
+    Scheduler,
+    Strokes,
+)
 from .errors import StereoStyleError
 from .options import Checked, option, options_of
 from .timeline import parse_keys, value_at
@@ -14,50 +33,12 @@ PLAIN_VIEW = "sRGB"
 SCRATCH = "scratch"
 NEAREST = "nearest"
 FINEST_STROKES = 0.25
+# The settings that a Blender scene holds. It supplies the rest too: its range, layers, view transform and camera.
+SCENE_OPTIONS = (
+    *("style", "method", "strength", "stroke_size", "keep_colors", "seed", "hero", "temporal"),
+    *("beauty", "masks", "keep_layers", "bits", "compression", "iterations", "device", "precision", "packing"),
+)
 CRYPTOMATTE_KINDS = ("object", "material", "asset")
-
-
-class MethodName(StrEnum):
-    LOCKED = "locked"
-    INDEPENDENT = "independent"
-    MIDDLE = "middle"
-    OPTIMIZE = "optimize"
-
-
-class Eye(StrEnum):
-    LEFT = "left"
-    RIGHT = "right"
-
-
-class Strokes(StrEnum):
-    SAME = "same"
-    FINE = "fine"
-    BROAD = "broad"
-
-
-class RecipeName(StrEnum):
-    STEREOSTYLE = "stereostyle"
-    CHEN = "chen"
-
-
-class Precision(StrEnum):
-    AUTO = "auto"
-    FULL = "full"
-    HALF = "half"
-
-
-class Backbone(StrEnum):
-    VGG16 = "vgg16"
-    VGG19 = "vgg19"
-
-
-class Layout(StrEnum):
-    """A way to show a stereo frame on a flat screen."""
-
-    LEFT = "left"
-    RIGHT = "right"
-    SIDE_BY_SIDE = "side_by_side"
-    ANAGLYPH = "anaglyph"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,11 +50,43 @@ class Compute(Checked):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source(Checked):
+class Passes(Checked):
+    """Where depth, disparity and motion come from."""
+
+    geometry: Geometry = option(
+        Geometry.AUTO,
+        "auto uses passes that agree with the pictures, and estimates the rest. "
+        "passes trusts them and never estimates. estimate ignores them.",
+    )
+    passes: str | None = option(None, "A file or pattern to take depth and motion from, instead of the input.")
+    depth_from: str | None = option(None, "An EXR or picture, or a pattern, that holds the depth.")
+    depth_channel: str | None = option(None, "The depth's channel or layer, if its name is not a usual one.")
+    depth_kind: DepthKind = option(
+        DepthKind.PLANAR, "planar is Z. distance is measured along each ray. inverse is 1/Z, as from Nuke."
+    )
+    field_of_view: float | None = option(
+        None, "Degrees across the frame, for depth as distance. Default: the header's CameraFov.", 0.01, 179
+    )
+    disparity_from: str | None = option(None, "An EXR or picture, or a pattern, that holds the disparity.")
+    disparity_channel: str | None = option(None, "A layer of disparity, to use in place of depth.")
+    disparity_scale: float = option(1.0, "Pixels for each unit of the disparity.", -1e6, 1e6)
+    motion_from: str | None = option(None, "An EXR or pattern that holds the motion.")
+    forward_channel: str | None = option(None, "The layer of vectors to the next frame, with y up.")
+    backward_channel: str | None = option(None, "The layer of vectors to the previous frame, with y up.")
+    motion_scale: float = option(1.0, "Pixels for each unit of the vectors.", -1e6, 1e6)
+    flow: FlowName = option(FlowName.DIS, "What estimates motion: OpenCV's DIS, or the flow sub-network.")
+    estimator: str | None = option(None, "Weights of DispOccNet to use instead of the bundled ones.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source(Passes):
     """How to read a render, and how a viewer sees it."""
 
-    layer: str | None = option(None, "The view layer to read, when the file holds several.")
-    passes: str | None = option(None, "A file or pattern to take depth and motion from, instead of the input.")
+    layer: str | None = option(None, "The view layer or colour layer to read, when the file holds several.")
+    packing: Packing = option(Packing.NONE, "How both eyes share one picture. The left eye is left, or on top.")
+    primaries: Primaries = option(
+        Primaries.AUTO, "The input's primaries, under the view sRGB. auto is the header's, else rec709."
+    )
     shot_range: str | None = option(
         None, "The whole shot, as 1001-1100 or 1001-1099x2. Default: the add-on's stamp, else the frames on disk."
     )
@@ -86,6 +99,52 @@ class Source(Checked):
     exposure: float = option(0.0, "The viewer's exposure, in stops.", -32, 32)
     # Fields of geometry.rig.Rig. They override the stamp; with neither, the rig is fitted to each frame.
     rig: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.primaries != Primaries.AUTO and not self.has_plain_view:
+            raise StereoStyleError("primaries: OpenColorIO takes the input as its scene_linear space. Leave it out.")
+
+    @property
+    def has_plain_view(self) -> bool:
+        return self.view == PLAIN_VIEW and not (self.ocio or self.look)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Viewpoints(Checked):
+    """Views that no camera rendered."""
+
+    views: int | None = option(None, "Make this many views, from left to right, in place of the input's.", 2, 100)
+    spread: float = option(
+        1.0, "How far apart the first and last view are, as a multiple of the eyes' distance.", 0, 20
+    )
+    screen_depth: float | None = option(None, "The distance that has no parallax. Default: the rig's.", 1e-6, 1e10)
+    parallax_shift: float = option(0.0, "Moves everything behind the screen, in percent of the width.", -25, 25)
+    inpaint: Inpainting = option(Inpainting.BACKGROUND, "What fills the parts of a new view that no eye saw.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExrOutput(Checked):
+    bits: Bits = option(Bits.SAME, "The type of colour, motion and disparity. same keeps the colour's own.")
+    compression: Compression = option(Compression.ZIP, "dwaa and dwab are lossy, for colour only.")
+    parts: ExrParts = option(ExrParts.ONE, "many gives each layer of each view a part. Blender 4.5 reads only one.")
+    flip_disparity: bool = option(False, "Write disparity with the opposite sign.")
+    keep_layers: bool = option(False, "Also write the input's other layers and Cryptomatte, unchanged.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Screen(Checked):
+    """Output as ordinary pictures or video."""
+
+    layout: Layout | None = option(None, "How the views share a picture. Default: as they came, else side_by_side.")
+    quilt: Quilt = option(Quilt.PORTRAIT, "The Looking Glass display that a quilt is for.")
+    sixteen_bit: bool = option(False, "Write PNG in 16 bits, as is done anyway for 16-bit input.")
+    frame_rate: float | None = option(None, "Of video. Default: the input's, else 24.", 0.1, 1000)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportSettings(Screen, Viewpoints, Source, Compute):
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,7 +201,7 @@ class Matte(Checked):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Judge, Source, Compute):
+class Settings(Judge, ExrOutput, ExportSettings):
     style: str = option(
         "starry-night",
         "A bundled style's name, a style file or a pytorch/examples checkpoint. For optimize, a picture.",
@@ -150,7 +209,7 @@ class Settings(Judge, Source, Compute):
     method: MethodName = option(
         MethodName.LOCKED,
         "locked holds paint to surfaces between eyes and frames. independent paints each picture alone. "
-        "middle and optimize are the methods of Chen et al.",
+        "middle and optimize are the methods of Chen et al., and reproject that of Kohli et al.",
     )
     strength: float = option(1.0, "How much paint covers the render, from 0 (none) to 1.", 0, 1)
     strength_keys: str | None = option(None, "Strength by frame, as 1001:0,1024:1, in place of the one value.")
@@ -180,11 +239,15 @@ class Settings(Judge, Source, Compute):
             )
         if self.strength_keys and not all(0 <= value <= 1 for value in parse_keys(self.strength_keys).values()):
             raise StereoStyleError("strength_keys: a strength is out of range. Give 0 to 1.")
+        if self.keep_layers and self.views:
+            raise StereoStyleError("keep_layers: new views have no layers to keep. Leave it or views out.")
+        if self.keep_layers and self.compression.startswith("dwa") and self.parts == ExrParts.ONE:
+            raise StereoStyleError(f"compression: {self.compression} would change the kept layers. Add --parts many.")
 
     @property
     def remembers(self) -> bool:
         """Whether a frame's paint depends on earlier frames."""
-        return self.temporal and self.method != MethodName.INDEPENDENT
+        return self.temporal and self.method not in (MethodName.INDEPENDENT, MethodName.REPROJECT)
 
     @property
     def styles(self) -> list[str]:
@@ -192,6 +255,18 @@ class Settings(Judge, Source, Compute):
 
     def strength_at(self, frame: int) -> float:
         return value_at(parse_keys(self.strength_keys), frame) if self.strength_keys else self.strength
+
+
+@dataclass(frozen=True, kw_only=True)
+class FarmSettings(Checked):
+    scheduler: Scheduler = option(Scheduler.OPENJD, "What will run the job.")
+    chunk: int = option(
+        24, "Frames for each painting task. Fewer waste more on the earlier frames that each needs.", 1, 1e6
+    )
+    render_chunk: int = option(4, "Frames for each rendering task.", 1, 1e6)
+    blender: str = option("blender", "Blender's executable on the nodes.")
+    command: str = option("stereostyle", "StereoStyle's executable on the nodes.")
+    scene: str | None = option(None, "The .blend file's scene. Default: the active one.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -211,6 +286,9 @@ class TrainingSettings(Judge, Compute):
     stability: float = option(0.6, "How firmly strokes hold still between eyes and frames.", 0, 100)
     recipe: RecipeName = option(
         RecipeName.STEREOSTYLE, "chen tunes a trained network for the method middle, as Chen et al. do."
+    )
+    tune_estimator: bool = option(
+        False, "With the recipe chen, tune DispOccNet too, and write it beside the style for --estimator."
     )
     title: str | None = option(None, "The style's title. Default: the image's name.")
     credit: str = option("", "The painter, date and terms, stored in the style file.")

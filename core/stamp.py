@@ -2,15 +2,16 @@
 
 import json
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from .errors import StereoStyleError
 from .geometry.rig import Rig
 from .timeline import format_range, parse_range
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 GEOMETRY_FOLDER = "geometry"
 _PREFIX = "stereostyle:"
+_ROUND = ("panorama", "panorama_height", "spherical", "panorama_centre", "pole_merge")
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,15 @@ class Stamp:
     separate_geometry: bool = False
     # The render's size as a share of the scene's full resolution.
     scale: float = 1.0
+    # True when each view has a camera of its own, which the rig does not describe.
+    separate_cameras: bool = False
+    # Names the saved scene and all that it links to. Empty if the scene may have had unsaved changes.
+    scene: str = ""
 
     def to_note(self) -> str:
         fields = {
             **vars(self),
-            "rig": self.rig.as_json() | {"border": self.rig.border},
+            "rig": {name: value for name, value in vars(self.rig).items() if self.rig.panorama or name not in _ROUND},
             "shot": format_range(self.shot),
         }
         # Blender cuts the note at 767 characters, and its own numbers hold only seven digits.
@@ -51,10 +56,9 @@ class Stamp:
             fields = json.loads(note.removeprefix(_PREFIX))
             if fields.pop("format") > FORMAT_VERSION:
                 raise StereoStyleError(f"{source}: stamped by a newer StereoStyle. Upgrade to read it.")
-            rig = Rig(**fields["rig"] | {"border": tuple(fields["rig"]["border"])})
-            return cls(
-                **fields | {"rig": rig, "shot": parse_range(fields["shot"]), "rotation": tuple(fields["rotation"])}
-            )
+            rig: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in fields["rig"].items()}
+            parsed = {"rig": Rig(**rig), "shot": parse_range(fields["shot"]), "rotation": tuple(fields["rotation"])}
+            return cls(**fields | parsed)
         except (ValueError, KeyError, TypeError) as error:
             raise StereoStyleError(
                 f"{source}: the StereoStyle stamp in its Note is damaged. Render it again."

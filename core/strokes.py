@@ -15,8 +15,9 @@ _DETAIL_KEPT = 0.7
 
 def painting_size(frame: Frame, stroke_size: float) -> tuple[int, int]:
     """The height and width at which to paint."""
-    height, width = frame.size
-    left, top, right, bottom = frame.stamp.rig.border if frame.stamp else (0, 0, 1, 1)
+    # In square pixels, or strokes would be stretched on the screen.
+    height, width = frame.size[0] * max(1, 1 / frame.pixel_aspect), frame.size[1] * max(1, frame.pixel_aspect)
+    left, top, right, bottom = frame.border
     long_side = max(width / (right - left), height / (bottom - top))
     if stroke_size:
         scale = _LONG_SIDE / stroke_size / long_side

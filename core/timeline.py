@@ -1,8 +1,10 @@
 """Frame ranges, and the finite memory that makes a frame independent of where a run starts."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -30,6 +32,13 @@ def parse_frames(text: str) -> list[int]:
 
 def format_range(frames: range) -> str:
     return f"{frames[0]}-{frames[-1]}" + (f"x{frames.step}" if frames.step > 1 else "")
+
+
+def format_frames(numbers: Sequence[int]) -> str:
+    """Rising numbers, as `parse_frames` reads them."""
+    step = math.gcd(*(number - numbers[0] for number in numbers)) or 1
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda at: at[1] - at[0] * step))
+    return ",".join(format_range(range(run[0], run[-1] + 1, step)) if run[1:] else str(run[0]) for run in runs)
 
 
 def parse_keys(text: str) -> dict[int, float]:
@@ -87,10 +96,12 @@ class Plan:
     painted: frozenset[int]
 
 
-def plan_run(shot: range, wanted: Sequence[int], remembers: bool) -> Plan:
+def plan_run(shot: range, wanted: Sequence[int], remembers: bool, looks_ahead: bool = False) -> Plan:
     """`wanted` and, for a method that remembers, the earlier frames whose paint or motion reaches them."""
     read, painted = set(wanted), set(wanted)
     for number in wanted if remembers else ():
+        if looks_ahead and number + shot.step in shot:
+            read.add(number + shot.step)
         tick = number // shot.step
         first_painted = PAINT_CYCLE.oldest_restart(tick)
         first_read = NOISE_CYCLE.oldest_restart(first_painted)

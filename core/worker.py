@@ -50,7 +50,11 @@ def _run(job: str, arguments: dict[str, Any], progress: Progress) -> Any:
         case "stylize":
             from .jobs.stylize import stylize
 
-            return len(stylize(**arguments, progress=progress))
+            return stylize(**arguments, progress=progress).notes
+        case "export":
+            from .jobs.export import export
+
+            return str(export(**arguments, progress=progress)[0])
         case "train":
             from .jobs.train import train
 

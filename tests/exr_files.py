@@ -1,5 +1,9 @@
 """EXR access that shares no code with the product."""
 
+import pickle
+import subprocess
+import sys
+
 import numpy as np
 import OpenEXR
 
@@ -40,3 +44,20 @@ def write(path, *parts):
 def srgb(linear):
     linear = np.clip(linear, 0, 1)
     return np.where(linear < 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def read_independently(path):
+    """Each part's attributes and channels, by OpenImageIO. It has a process of its own, since bpy bundles another."""
+    script = """
+import pickle, sys, OpenImageIO as oiio
+file, parts = oiio.ImageInput.open(sys.argv[1]), []
+while file.seek_subimage(len(parts), 0):
+    spec = file.spec()
+    channels = {
+        name: file.read_image(len(parts), 0, index, index + 1, spec.channelformat(index))[..., 0]
+        for index, name in enumerate(spec.channelnames)
+    }
+    parts.append(({each.name: each.value for each in spec.extra_attribs} | {"origin": (spec.x, spec.y)}, channels))
+pickle.dump(parts, sys.stdout.buffer)
+"""
+    return pickle.loads(subprocess.check_output([sys.executable, "-c", script, path]))

@@ -23,7 +23,7 @@ def add_flags(parser: argparse.ArgumentParser, title: str, settings: Any, skip: 
         if entry.kind is bool:
             details = {"action": argparse.BooleanOptionalAction}
         elif issubclass(entry.kind, Enum):
-            details = {"choices": [member.value for member in entry.kind]}
+            details = {"choices": [member.value for member in entry.kind], "type": lambda word: word.replace("-", "_")}
         text = entry.help + (f" Default: {default}." if shown else "")
         group.add_argument(entry.flag, help=text.replace("%", "%%"), default=argparse.SUPPRESS, **details)
 

@@ -7,8 +7,14 @@ from ..timeline import format_range
 if TYPE_CHECKING:
     from ..jobs.inspect import Inspection
     from ..jobs.measure import Measurement
+    from ..jobs.stylize import Written
 
 _MOST_LISTED = 12
+
+
+def describe_written(written: "Written") -> str:
+    more = f" and {len(written) - 1} more" if len(written) > 1 else ""
+    return "\n".join([*written.notes, f"Wrote {written[0]}{more}"])
 
 
 def describe_render(render: "Inspection") -> str:
@@ -30,7 +36,7 @@ def describe_render(render: "Inspection") -> str:
             ("Rig", f"{rig.mode}, interocular {rig.interocular:g}, convergence {rig.convergence:g}, {rig.lens:g} mm")
         )
     elif len(render.views) > 1:
-        rows.append(("Rig", "not stamped; it will be fitted to each frame"))
+        rows.append(("Rig", "not stamped; the views will be matched in each frame"))
     if record := render.painted_with:
         rows.append(
             ("Painted", ", ".join(f"{key} {record.get(key)}" for key in ("style", "method", "strength", "view")))

@@ -1,13 +1,15 @@
 """The colour rule: networks see what a viewer sees, and all that a display cannot show goes around them."""
 
+import dataclasses
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from ..filters import luma
-from ..frame import Pixels
+from ..frame import Frame, Pixels
 from ..tensors import to_pixels, to_tensor
-from .view import ViewTransform
+from .view import Srgb, ViewTransform
 
 _FILL_CELL = 16
 # Below about this alpha, a pixel's own colour is mostly render noise and the fill takes over.
@@ -47,6 +49,21 @@ class Plate:
         channels = to_tensor(self._color, self._device)
         is_opaque = len(channels) == 3 or channels[3].min() >= 1
         return channels[:3], None if is_opaque else channels[3:].clamp_(0, 1)
+
+
+def seen_under(frame: Frame, view: ViewTransform, device: torch.device) -> Frame:
+    """A picture that was read as sRGB, as the light that shows it under another view."""
+    if type(view) is Srgb and view.white == 1:
+        return frame
+
+    def light(color: Pixels) -> Pixels:
+        channels = to_tensor(color, device)
+        alpha = channels[3:].prod(0)
+        channels[:3] = view.to_linear(Srgb().to_display(channels[:3] / alpha.clamp(min=1e-6))) * alpha
+        return to_pixels(channels)
+
+    views = {name: dataclasses.replace(each, color=light(each.color)) for name, each in frame.views.items()}
+    return dataclasses.replace(frame, views=views)
 
 
 def _highlights(light: Tensor, cover: Tensor | float, white: float) -> Tensor:

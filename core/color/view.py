@@ -1,13 +1,16 @@
 """View transforms: from scene-linear light to what a viewer sees, and back."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
 
-from ..settings import PLAIN_VIEW, Source
+from ..filters import mixed
+from ..settings import Source
+from .primaries import to_rec709
 
 
 class ViewTransform(Protocol):
@@ -37,9 +40,24 @@ class Srgb:
         return torch.where(level > 0.04045, curve, level.div_(12.92)).mul_(self.white)
 
 
-def view_transform(settings: Source, device: torch.device) -> ViewTransform:
-    if settings.view == PLAIN_VIEW and not (settings.ocio or settings.look):
-        return Srgb(settings.exposure)
+class SrgbOfOtherPrimaries(Srgb):
+    def __init__(self, exposure: float, to_rec709: Tensor) -> None:
+        super().__init__(exposure)
+        self._there, self._back = to_rec709.float(), to_rec709.inverse().float()
+
+    def to_display(self, linear: Tensor) -> Tensor:
+        return super().to_display(mixed(self._there, linear))
+
+    def to_linear(self, display: Tensor) -> Tensor:
+        return mixed(self._back, super().to_linear(display))
+
+
+def view_transform(settings: Source, device: torch.device, header: Mapping[str, Any] | None = None) -> ViewTransform:
+    """`header` is that of the frames to be viewed."""
+    if settings.has_plain_view:
+        if (matrix := to_rec709(settings.primaries, header or {})) is None:
+            return Srgb(settings.exposure)
+        return SrgbOfOtherPrimaries(settings.exposure, torch.from_numpy(matrix).to(device))
     lut = Path(settings.view).expanduser()
     changed = lut.stat().st_mtime_ns if lut.is_file() else None
     return _baked(settings.view, settings.ocio, settings.display, settings.look, settings.exposure, device, changed)

@@ -37,6 +37,10 @@ class Correspondence:
         visible = miss[0].add_(miss[1]) < (_ROUND_TRIP_PIXELS * slack) ** 2
         return cls(offset, visible[None] & _inside(position))
 
+    def within_picture(self) -> "Correspondence":
+        position = pixel_positions(*self.offset.shape[1:], self.offset.device) + self.offset
+        return Correspondence(self.offset, self.visible & _inside(position))
+
     def warp(self, other: Tensor, mode: Interpolation = "bicubic") -> Tensor:
         """The other picture, moved onto this one."""
         return sample(other, pixel_positions(*self.offset.shape[1:], self.offset.device) + self.offset, mode)
@@ -63,10 +67,7 @@ class Correspondence:
 
     def centre(self, size: Sequence[int]) -> "Correspondence":
         """The same correspondence between the middle parts of both pictures."""
-        offset = centre(self.offset, size)
-        return Correspondence(
-            offset, centre(self.visible, size) & _inside(pixel_positions(size[0], size[1], offset.device) + offset)
-        )
+        return Correspondence(centre(self.offset, size), centre(self.visible, size)).within_picture()
 
     def padded(self, padding: tuple[int, int, int, int]) -> "Correspondence":
         """With pixels added left, right, above and below that correspond to nothing."""

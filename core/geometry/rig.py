@@ -61,6 +61,12 @@ class Rig(Checked):
     shift_y: float = option(0.0, "The camera's vertical shift.")
     pixel_aspect: float = option(1.0, "A pixel's width over its height.", 1e-3)
     ortho_scale: float | None = option(None, "Makes the camera orthographic, at this scale.", 1e-6)
+    panorama: float | None = option(None, "Makes the camera equirectangular, this many degrees wide.", 1, 360)
+    panorama_height: float = option(180.0, "In degrees.", 1, 180)
+    spherical: bool = option(True, "In a panorama, the eyes turn to face each column.")
+    # In degrees: the longitude and latitude of a panorama's middle, and the latitudes over which its eyes merge.
+    panorama_centre: tuple[float, ...] = (0, 0)
+    pole_merge: tuple[float, ...] = ()
     # The part of the camera's frame that the picture shows: left, top, right, bottom, in 0..1.
     border: tuple[float, ...] = (0, 0, 1, 1)
 

@@ -1,44 +1,57 @@
-"""Between the eyes."""
+"""Between two views of one frame, by their depth."""
 
 import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
 import torch
+from torch import Tensor
 
-from ..errors import StereoStyleError
 from ..frame import LEFT, RIGHT, Frame
+from .cameras import solved_reprojection
 from .correspondence import Correspondence
 from .fit import fit_reprojection
+from .panorama import Panorama
 from .reproject import depth_tensor, reprojected_offset
 from .rig import Rig
 
-
-def known_rig(frame: Frame, overrides: Mapping[str, Any]) -> Rig | None:
-    """The stamped rig, or Blender's default one, with the user's overrides. None if there are neither."""
-    if frame.stamp is None and not overrides:
-        return None
-    return dataclasses.replace(frame.stamp.rig if frame.stamp else Rig(), **overrides)
+# From the first view to the second, and back.
+Links = tuple[Correspondence, Correspondence]
 
 
-def has_depth(frame: Frame) -> bool:
-    return all(view.depth is not None for view in frame.views.values())
+def rig_of(frame: Frame, overrides: Mapping[str, Any]) -> Rig:
+    """The stamped rig, or Blender's default one, with the user's overrides."""
+    rig = frame.stamp.rig if frame.stamp else Rig(pixel_aspect=frame.pixel_aspect)
+    return dataclasses.replace(rig, **{"border": frame.border, **overrides})
 
 
-def between_eyes(frame: Frame, overrides: Mapping[str, Any], device: torch.device) -> dict[str, Correspondence]:
-    """For each eye of a stereo frame, where its pixels are in the other."""
-    left, right = frame.views[LEFT], frame.views[RIGHT]
+def has_rig(frame: Frame, overrides: Mapping[str, Any]) -> bool:
+    return len(frame.views) <= 2 and bool(overrides or (frame.stamp and not frame.stamp.separate_cameras))
+
+
+def rig_offset(rig: Rig, eye: str, depth: Tensor) -> Tensor:
+    """From an eye's pixels to the other eye's."""
+    size = depth.shape[1], depth.shape[2]
+    if rig.panorama:
+        return Panorama(rig, size, depth.device).to_other_eye(eye, RIGHT if eye == LEFT else LEFT, depth)
+    reprojection = rig.left_to_right(size)
+    return reprojected_offset(reprojection if eye == LEFT else reprojection.reversed(), depth)
+
+
+def both_ways(there: Tensor, back: Tensor, slack: float = 1.0) -> Links:
+    return Correspondence.from_offsets(there, back, slack), Correspondence.from_offsets(back, there, slack)
+
+
+def linked_by_depth(
+    frame: Frame, names: tuple[str, str], overrides: Mapping[str, Any], device: torch.device
+) -> Links | None:
+    """The first of the two views is the one on the left. None if either has no depth."""
+    left, right = (frame.views[name] for name in names)
     if left.depth is None or right.depth is None:
-        raise StereoStyleError(
-            f"{frame.label}: has no depth, so the eyes cannot be matched. "
-            "Render multilayer EXR with the Z pass on, or use --method independent."
-        )
-    left_depth, right_depth = depth_tensor(left.depth, device), depth_tensor(right.depth, device)
-    rig = known_rig(frame, overrides)
-    if rig is None:
-        reprojection = fit_reprojection(left.color, right.color, left.depth, right.depth)
-    else:
-        reprojection = rig.left_to_right(frame.size)
-    to_right = reprojected_offset(reprojection, left_depth)
-    to_left = reprojected_offset(reprojection.reversed(), right_depth)
-    return {LEFT: Correspondence.from_offsets(to_right, to_left), RIGHT: Correspondence.from_offsets(to_left, to_right)}
+        return None
+    depths = depth_tensor(left.depth, device), depth_tensor(right.depth, device)
+    if has_rig(frame, overrides):
+        rig = rig_of(frame, overrides)
+        return both_ways(rig_offset(rig, LEFT, depths[0]), rig_offset(rig, RIGHT, depths[1]))
+    there = solved_reprojection(left, right) or fit_reprojection(left.color, right.color, left.depth, right.depth)
+    return both_ways(reprojected_offset(there, depths[0]), reprojected_offset(there.reversed(), depths[1]))

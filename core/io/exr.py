@@ -1,53 +1,28 @@
 """EXR files as headers and named arrays, with the library's failures put into words."""
 
 import io
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 import OpenEXR
-from numpy.typing import NDArray
 
 from ..errors import StereoStyleError
 from .atomic import write_bytes
-
-LONGEST_SIDE = 16384
-MOST_PIXELS = 16384 * 8192
+from .part import Part
 
 OpenEXR.set_global_thread_count(min(16, cv2.getNumberOfCPUs()))
-
-
-@dataclass(frozen=True)
-class Part:
-    header: dict[str, Any]
-    channel_names: list[str]
-    # Empty when only the header was read.
-    pixels: dict[str, NDArray[Any]]
-
-    @property
-    def window(self) -> tuple[int, ...]:
-        """The data window: left, top, right, bottom, inclusive."""
-        return tuple(int(edge) for corner in self.header["dataWindow"] for edge in corner)
-
-    @property
-    def size(self) -> tuple[int, int]:
-        left, top, right, bottom = self.window
-        return bottom - top + 1, right - left + 1
 
 
 def read_headers(path: Path) -> list[Part]:
     parts = _open(path, header_only=True)
     for part in parts:
-        height, width = part.size
-        if max(height, width) > LONGEST_SIDE or height * width > MOST_PIXELS:
-            raise StereoStyleError(
-                f"{path}: {width}x{height} is past the limit of 16384x8192 a view. Render it smaller."
-            )
+        part.window.checked(path)
         if part.header.get("type") in (OpenEXR.deepscanline, OpenEXR.deeptile):
             raise StereoStyleError(f"{path}: is a deep image. Flatten it first.")
+        if any(channel.xSampling * channel.ySampling > 1 for channel in part.header["channels"]):
+            raise StereoStyleError(f"{path}: is stored as luminance and subsampled chroma. Convert it to RGB.")
     return parts
 
 
@@ -72,17 +47,22 @@ def _open(path: Path, header_only: bool) -> list[Part]:
             for part in file.parts
         ]
     except (RuntimeError, ValueError, OpenEXR.error) as error:
+        if path.is_file() and not path.stat().st_size:
+            raise StereoStyleError(f"{path}: is empty. Wait for its render, or render it again.") from error
         raise StereoStyleError(
             f"{path}: is not a readable EXR file. Render it again, as OpenEXR MultiLayer."
         ) from error
 
 
-def write_exr(path: Path, header: Mapping[str, Any], channels: Mapping[str, NDArray[Any]]) -> None:
-    """One losslessly compressed part."""
-    planes = {name: np.ascontiguousarray(pixels) for name, pixels in channels.items()}
+def write_exr(path: Path, parts: Sequence[Part]) -> None:
+    """Each part's header gives its compression by name."""
     # Encoded in memory, since the library does not report a full disk.
     encoded = io.BytesIO()
-    OpenEXR.File({**header, "compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}, planes).write(
-        encoded
-    )
+    OpenEXR.File(list(map(_for_library, parts))).write(encoded)
     write_bytes(path, encoded.getbuffer())
+
+
+def _for_library(part: Part) -> OpenEXR.Part:
+    compression = getattr(OpenEXR, f"{part.header['compression'].upper().replace('NONE', 'NO')}_COMPRESSION")
+    header = part.header | {"compression": compression, "type": OpenEXR.scanlineimage}
+    return OpenEXR.Part(header, {name: np.ascontiguousarray(plane) for name, plane in part.pixels.items()})

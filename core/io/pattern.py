@@ -5,6 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp")
+STILL_SUFFIXES = (*PICTURE_SUFFIXES, ".mpo")
+VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".m4v", ".avi", ".webm", ".mxf")
 _FRAME = re.compile(r"#+|%(\d*)d")
 _VIEW = re.compile(r"%[Vv]")
 
@@ -52,6 +55,17 @@ class Pattern:
             if match[1] in (f"{(number := int(match[1])):0{width}d}", f"{number:0{width + (number < 0)}d}")
             or width == 1
         }
+
+    def printf(self) -> str:
+        """With the frame as %04d, and every other percent sign but the view's doubled."""
+
+        def escaped(text: str) -> str:
+            return re.sub("%(?![Vv])", "%%", text)
+
+        if not self.has_frames or self.path.is_file():
+            return escaped(self.path.as_posix())
+        before, width, after = self._pieces()
+        return f"{escaped(self.path.parent.as_posix())}/{escaped(before)}%0{width}d{escaped(after)}"
 
     def _pieces(self) -> tuple[str, int, str]:
         *_, token = _FRAME.finditer(self.path.name)

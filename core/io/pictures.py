@@ -1,17 +1,29 @@
 """Ordinary pictures and clips, in display colour."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+import cv2
 import numpy as np
-from PIL import Image, ImageCms, ImageOps
+from numpy.typing import NDArray
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
 from ..errors import StereoStyleError
 from ..frame import Pixels
 from .atomic import write_bytes
 
 _MOST_ELONGATED = 16
+_DESCRIPTION = 270
+_PNG_HEADER = 33
+_ENCODING: dict[str, dict[str, Any]] = {
+    "PNG": {"compress_level": 1},
+    "JPEG": {"quality": 95, "subsampling": 0},
+    "WEBP": {"quality": 88, "method": 1},
+    "TIFF": {"compression": "tiff_adobe_deflate"},
+}
 
 
 def read_picture(path: Path, short_side: int | None = None) -> Pixels:
@@ -20,7 +32,7 @@ def read_picture(path: Path, short_side: int | None = None) -> Pixels:
         with Image.open(path) as file:
             # Lets a large JPEG be decoded at a fraction of its size.
             file.draft(None, (2 * short_side, 2 * short_side) if short_side else None)
-            image = _as_srgb(ImageOps.exif_transpose(file))
+            image = as_srgb(ImageOps.exif_transpose(file))
     except (OSError, ValueError, Image.DecompressionBombError, ImageCms.PyCMSError) as error:
         cause = "does not exist" if not path.exists() else "is not a readable picture"
         raise StereoStyleError(f"{path}: {cause}. Give a JPEG, PNG, TIFF or WebP file.") from error
@@ -32,21 +44,7 @@ def read_picture(path: Path, short_side: int | None = None) -> Pixels:
     return np.asarray(image, np.float32) / 255
 
 
-def read_matte_picture(path: Path) -> dict[str, Pixels]:
-    """R, G, B and A as stored, with no colour management, but premultiplied."""
-    try:
-        with Image.open(path) as file:
-            image = ImageOps.exif_transpose(file)
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
-        raise StereoStyleError(f"{path}: is not a readable picture. Give an EXR, PNG or TIFF file.") from error
-    if image.mode.startswith(("I", "F")):
-        return {"R": np.asarray(image, np.float32) / (1 if image.mode == "F" else 65535)}
-    return dict(
-        zip("RGBA", np.moveaxis(np.asarray(image.convert("RGBA").convert("RGBa"), np.float32) / 255, 2, 0), strict=True)
-    )
-
-
-def _as_srgb(image: Image.Image) -> Image.Image:
+def as_srgb(image: Image.Image) -> Image.Image:
     profile = image.info.get("icc_profile")
     if image.mode.startswith("I"):
         # Pillow would clip 16-bit grey instead of scaling it.
@@ -63,10 +61,38 @@ def _as_srgb(image: Image.Image) -> Image.Image:
     return image.convert("RGB")
 
 
-def write_pictures(path: Path, pictures: Sequence[Pixels], frame_rate: float = 24) -> None:
-    """One picture, or a looping clip of several, in the format that the suffix names."""
-    first, *rest = (Image.fromarray((picture.clip(0, 1) * 255 + 0.5).astype(np.uint8)) for picture in pictures)
-    clip = {"save_all": True, "append_images": rest, "duration": round(1000 / frame_rate), "loop": 0} if rest else {}
-    encoded = io.BytesIO()
-    first.save(encoded, Image.registered_extensions()[path.suffix], quality=88, compress_level=1, method=1, **clip)
+def quantized(picture: Pixels, deep: bool = False) -> NDArray[Any]:
+    """In 8 bits, or 16."""
+    kind = np.uint16 if deep else np.uint8
+    if picture.dtype == kind:
+        return picture
+    return np.ascontiguousarray((picture.clip(0, 1) * np.iinfo(kind).max + 0.5).astype(kind))
+
+
+def write_pictures(
+    path: Path, pictures: Iterable[Pixels], frame_rate: float = 24, comment: str = "", deep: bool = False
+) -> None:
+    """One picture, or a looping clip of several, in the format that the suffix names. `deep` is for one PNG."""
+    encoded, exif, kind = io.BytesIO(), Image.Exif(), Image.registered_extensions()[path.suffix.lower()]
+    exif[_DESCRIPTION] = comment
+    if deep:
+        # Pillow has no 16-bit colour, and OpenCV no metadata.
+        pixels = quantized(next(iter(pictures)), deep)
+        png = cv2.imencode(".png", pixels[..., [2, 1, 0, 3][: pixels.shape[2]]])[1].tobytes()
+        encoded.write(png[:_PNG_HEADER])
+        PngImagePlugin.putchunk(encoded, b"eXIf", exif.tobytes().removeprefix(b"Exif\0\0"))
+        encoded.write(png[_PNG_HEADER:])
+    else:
+        first, *rest = (Image.fromarray(quantized(picture)) for picture in pictures)
+        details: dict[str, Any] = {"comment": comment} if kind == "GIF" else {"exif": exif}
+        if rest:
+            details |= {"save_all": True, "append_images": rest, "duration": round(1000 / frame_rate), "loop": 0}
+        first.save(encoded, kind, **details, **_ENCODING.get(kind, {}))
     write_bytes(path, encoded.getbuffer())
+
+
+def read_comment(path: Path) -> str:
+    """What `write_pictures` was given."""
+    with suppress(OSError, ValueError, Image.DecompressionBombError), Image.open(path) as file:
+        return str(file.getexif().get(_DESCRIPTION) or file.info.get("comment", b"").decode())
+    return ""

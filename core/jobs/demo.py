@@ -4,15 +4,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
-from ..color.view import Srgb
+from ..choices import Layout
 from ..frame import Frame, Pixels
 from ..io.pictures import write_pictures
-from ..layouts import arranged
+from ..layouts import Presenter
 from ..progress import Progress, no_progress
 from ..sample import SAMPLE_SHOT
-from ..settings import Layout
+from ..settings import ExportSettings
 from .stylize import read_frames, stylize
 
 
@@ -25,7 +24,7 @@ def demo(folder: str | Path = "stereostyle-demo", progress: Progress = no_progre
     (last_render,) = read_frames(SAMPLE_SHOT, [painted[-1].number])
 
     def shown(frame: Frame, layout: Layout = Layout.SIDE_BY_SIDE) -> Pixels:
-        return arranged([view.color for view in frame.views.values()], layout, Srgb(), torch.device("cpu"))
+        return Presenter(ExportSettings(layout=layout)).picture(frame)
 
     written = [pattern, folder / "windmill-before-after.png"]
     write_pictures(written[-1], [np.vstack([shown(last_render), shown(painted[-1])])])

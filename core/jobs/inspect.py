@@ -1,14 +1,16 @@
-"""What a render holds, from its headers alone."""
+"""What a shot holds, from its headers alone."""
 
+import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..io.channels import channels_by_view, choose_channels, view_layers
+from ..io.channels import view_layers
+from ..io.output import read_record
 from ..io.reader import Render
-from ..io.writer import read_record
 from ..settings import Source
 from ..stamp import Stamp
+from ..window import Window
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Inspection:
     width: int
     height: int
     views: list[str]
-    # For each view layer, which of colour, depth and motion it has. A file without layers has one named "".
+    # For each view layer, which of colour, depth, motion and disparity it has. A file without layers has one named "".
     layers: dict[str, list[str]]
     stamp: Stamp | None
     # What painted the frames, if StereoStyle did.
@@ -27,25 +29,20 @@ class Inspection:
 
 def inspect(source: str | Path, **options: Any) -> Inspection:
     """`options` are the fields of `Source`."""
-    render = Render(source, Source(**options))
-    shot = render.shot()
-    complete = set.intersection(*(set(files) for files in render.files.values()))
+    settings = Source(**options)
+    render = Render(source, settings)
+    shot, files = render.shot(), render.footage.files
+    complete = set.intersection(*map(set, files.values()))
     number = min(complete or render.numbers)
-    headers = render.headers(number)
-    views = {view: found for eye, parts in headers.items() for view, found in channels_by_view(parts, eye).items()}
-    first_part = next(iter(headers.values()))[0]
-    stamp = Stamp.from_note(first_part.header.get("Note"), str(source))
-    beside = bool(stamp and stamp.separate_geometry)
-    channels = next(iter(views.values()))
+    views, header = render.footage.read(number, header_only=True), render.header(number)
     layers = {}
-    for layer in view_layers(channels) or [""]:
-        chosen = choose_channels(channels, layer or None, str(source))
-        passes = {
-            "colour": chosen.color,
-            "depth": chosen.depth or beside,
-            "motion": chosen.vector or chosen.nuke_motion or beside,
-        }
-        layers[layer] = [name for name, present in passes.items() if present]
-    height, width = first_part.size
-    record = read_record(next(iter(render.files.values()))[number])
-    return Inspection(shot, [n for n in shot if n not in complete], width, height, list(views), layers, stamp, record)
+    for layer in view_layers(next(iter(views.values()))) or [settings.layer or ""]:
+        contents, _ = Render(source, dataclasses.replace(settings, layer=layer or None)).contents(number, True, False)
+        first = next(iter(contents.values()))
+        found = {name: each.planes for name, each in first.passes.items()}
+        passes = {"colour": first.color, "depth": found["depth"], "motion": found["backward"] or found["forward"]}
+        layers[layer] = [name for name, present in (passes | {"disparity": found["disparity"]}).items() if present]
+    height, width = Window.of(header["displayWindow"]).size
+    stamp, record = Stamp.from_note(header.get("Note"), str(source)), read_record(next(iter(files.values()))[number])
+    missing = [n for n in shot if n not in complete]
+    return Inspection(shot, missing, width, height, list(contents), layers, stamp, record)

@@ -4,6 +4,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..color.view import view_transform
+from ..choices import Packing
+from ..color.view import Srgb, view_transform
 from ..errors import StereoStyleError
-from ..frame import LEFT, RIGHT, Frame
+from ..frame import Frame
 from ..geometry.correspondence import Correspondence
-from ..geometry.motion import to_previous_frame
-from ..geometry.stereo import between_eyes
 from ..io.overlap import overlapped
 from ..io.pictures import read_picture
 from ..io.reader import Render
+from ..linker import Linker
 from ..progress import Progress, no_progress
 from ..settings import Judge, Source, TrainingSettings
 from ..tensors import to_tensor
@@ -71,14 +72,16 @@ def measure(
 ) -> Measurement:
     """Measure `styled` with the geometry of `source`. Style distance needs the `painting`, and VGG-16."""
     settings = Source(**options)
-    render, result = Render(source, settings), Render(styled, Source())
+    packing = Packing.NONE if str(styled).lower().endswith(".exr") else settings.packing
+    render, result = Render(source, settings), Render(styled, Source(packing=packing))
     shot = render.shot()
     numbers = result.numbers if frames is None else choose_frames(shot, frames)
     render.require(numbers)
     result.require(numbers)
-    view = view_transform(settings, _CPU)
+    linker = Linker(settings, _CPU)
 
     def seen(frame: Frame) -> dict[str, Tensor]:
+        view = Srgb() if frame.is_display_referred else view_transform(settings, _CPU, frame.metadata)
         return {name: view.to_display(to_tensor(eye.color[..., :3], _CPU)) for name, eye in frame.views.items()}
 
     errors: dict[tuple[str, str], list[float | None]] = defaultdict(list)
@@ -91,13 +94,17 @@ def measure(
                 f"{painted.label}: differs in size or views from {frame.label}. Give its own render."
             )
         before, shown = shown, {"render": seen(frame), "styled": seen(painted)}
-        across = between_eyes(frame, settings.rig, _CPU) if frame.is_stereo else {}
-        follows = previous is not None and frame.number == previous.number + shot.step
-        back = to_previous_frame(frame, previous, _CPU) if previous and follows else {}
-        for kind, eyes in shown.items():
-            other = {LEFT: RIGHT, RIGHT: LEFT}
-            errors[kind, "stereo"] += [warp_error(eyes[e], eyes[other[e]], link) for e, link in across.items()]
-            errors[kind, "temporal"] += [warp_error(eyes[e], before[kind][e], link) for e, link in back.items()]
+        for left, right in pairwise(frame.views):
+            there, back = linker.between(frame, left, right)[0]
+            for kind, eyes in shown.items():
+                errors[kind, "stereo"] += [
+                    warp_error(eyes[left], eyes[right], there),
+                    warp_error(eyes[right], eyes[left], back),
+                ]
+        for eye in frame.views if previous and frame.number == previous.number + shot.step else ():
+            if previous and (link := linker.to_previous(frame, previous, eye)[0]):
+                for kind, eyes in shown.items():
+                    errors[kind, "temporal"].append(warp_error(eyes[eye], before[kind][eye], link))
         previous = frame
     progress("Measuring", len(numbers), len(numbers))
 

@@ -6,17 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from ..canvas import Canvas
-from ..frame import Frame
+from ..choices import Layout, MethodName
+from ..finish import Finish
+from ..frame import Frame, View
 from ..io.pictures import write_pictures
 from ..io.reader import Render
-from ..layouts import arranged
+from ..layouts import Presenter
 from ..mattes.check import check_mattes
-from ..pipeline import Pipeline
-from ..settings import Layout, MethodName, Settings
+from ..pipeline import Pipeline, unwrapped
+from ..settings import Settings, Source
+from .record import styles_of
 
 # These apply after the paint, so changing them paints nothing again.
-_FINISHING = ("strength", "strength_keys", "keep_colors", "mattes")
-_HERO_STANDS_ALONE = (MethodName.LOCKED, MethodName.INDEPENDENT)
+_FINISHING = ("strength", "strength_keys", "keep_colors", "mattes", "layout")
+_HERO_STANDS_ALONE = (MethodName.LOCKED, MethodName.INDEPENDENT, MethodName.REPROJECT)
 # The last frame read and the last painted, each under all that it depends on.
 _frames: dict[Hashable, Frame] = {}
 _canvases: dict[Hashable, Canvas] = {}
@@ -31,28 +34,30 @@ def preview(
     source: str | Path, output: str | Path, frame: int | None = None, layout: str = Layout.LEFT, **options: Any
 ) -> None:
     """It has the final's colours and stroke size, but no earlier frames, so not its exact strokes."""
+    options |= {"layout": layout, "views": None}
     settings = Settings(**options)
-    render, pipeline = Render(source, settings), Pipeline(settings)
+    render = Render(source, settings)
     number = render.numbers[0] if frame is None else frame
-    render.require([number])
-    files = _versions(paths[number] for paths in render.files.values())
-    frame_key = files, settings.layer, settings.passes
+    frame_key = number, _versions(render.footage.paths(number).values()), repr(settings.only(Source))
     if frame_key not in _frames:
         _frames.clear()
         _frames[frame_key] = render.read(number)
     picture = _frames[frame_key]
     check_mattes(settings, render, [number])
-    is_enough = layout == settings.hero and picture.is_stereo and settings.method in _HERO_STANDS_ALONE
+    hero = picture.hero_first(settings.hero)[0]
+    is_enough = layout == settings.hero and settings.method in _HERO_STANDS_ALONE
     paint_settings = {name: value for name, value in vars(settings).items() if name not in _FINISHING}
-    key = files, _versions(style.path for style in pipeline.styles), repr((settings.styles, paint_settings))
-    if key not in _canvases or (not is_enough and _canvases[key].frame is not picture):
-        if is_enough:
-            picture = dataclasses.replace(picture, views={layout: picture.views[layout]})
+    styles = _versions(style.path for style in styles_of(settings).values())
+    key = frame_key, styles, repr(paint_settings)
+    if key not in _canvases or (not is_enough and len(_canvases[key].plates) < len(picture.views)):
         _canvases.clear()
-        (_canvases[key],) = pipeline.canvases([picture])
+        needed = dataclasses.replace(picture, views={hero: picture.views[hero]}) if is_enough else picture
+        (_canvases[key],) = Pipeline(settings).canvases([needed])
     canvas = _canvases[key]
-    colors = pipeline.finish.colors(canvas, [layout] if layout in canvas.plates else canvas.plates)
-    write_pictures(Path(output), [arranged(list(colors.values()), Layout(layout), pipeline.view, pipeline.device)])
+    shown = canvas.frame.hero_first(layout)[:1] if layout in (Layout.LEFT, Layout.RIGHT) else canvas.plates
+    colors = Finish(settings).colors(canvas, shown)
+    painted = dataclasses.replace(canvas.frame, views={name: View(color) for name, color in colors.items()})
+    write_pictures(Path(output), [Presenter(settings).picture(unwrapped(painted, settings))])
 
 
 def _versions(files: Iterable[Path]) -> Hashable:

@@ -1,22 +1,38 @@
 """The main job, on files and on arrays."""
 
-import hashlib
+import dataclasses
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from ..choices import Geometry
 from ..errors import StereoStyleError
 from ..frame import Frame
+from ..io.output import Output
 from ..io.overlap import overlapped
 from ..io.reader import Render
-from ..io.writer import Output
 from ..mattes.check import check_mattes
 from ..progress import Progress, no_progress
-from ..settings import Settings, Source
-from ..timeline import choose_frames, format_range, plan_run
-from ..version import VERSION
+from ..settings import PLAIN_VIEW, Settings, Source
+from ..timeline import choose_frames, format_frames, plan_run
+from .delivery import Delivery
+from .record import Records, is_current
 
-RECORD_VERSION = 1
+if TYPE_CHECKING:
+    from ..parts import Parts
+
+
+class Written(list[Path]):
+    """The files of the frames that were asked for."""
+
+    def __init__(self, paths: Iterable[Path], skipped: list[int], notes: list[str]) -> None:
+        super().__init__(dict.fromkeys(paths))
+        # The frames that were finished and current already.
+        self.skipped = skipped
+        # Sentences that say what was done: what matched the eyes and the frames, and what was skipped.
+        self.notes = notes + ([f"Skipped as current: {format_frames(skipped)}."] if skipped else [])
 
 
 def stylize(
@@ -24,53 +40,61 @@ def stylize(
     output: str | Path,
     frames: str | Iterable[int] | None = None,
     progress: Progress = no_progress,
+    overwrite: bool = False,
+    replace: "Parts | None" = None,
     **options: Any,
-) -> list[Path]:
-    """Paint a render, and return the files written. `options` are the fields of `Settings`."""
+) -> Written:
+    """Paint a shot, skipping frames that are current unless told to `overwrite`. `options` are `Settings`' fields."""
     settings = Settings(**options)
-    render, target = Render(source, settings), Output(output, settings.hero)
+    render, target = Render(source, settings), Output(output)
+    if render.is_display_referred and target.suffix != ".exr":
+        settings = dataclasses.replace(settings, view=PLAIN_VIEW, ocio=None, look=None, exposure=0)
     shot = render.shot()
     wanted = choose_frames(shot, frames)
-    plan = plan_run(shot, wanted, settings.remembers)
-    render.require(plan.read)
-    target.check(wanted, render.paths() + check_mattes(settings, render, wanted))
+    render.require(plan_run(shot, wanted, settings.remembers).read)
+    # Estimated motion to the next frame is written, and needs that frame.
+    looks_ahead = settings.geometry == Geometry.ESTIMATE or not render.has_motion(wanted[0])
+    render.require(plan_run(shot, wanted, settings.remembers, looks_ahead).read)
+    mattes = check_mattes(settings, render, wanted)
+    delivery = Delivery(target, settings, render, wanted)
+    delivery.check(render.paths() + [path for footage in mattes for path in footage.all_paths()])
+    records = Records(settings, render, mattes, looks_ahead, has_own_parts=replace is not None)
+    may_skip = not (overwrite or target.is_clip or replace)
+    skipped = [n for n in wanted if may_skip and is_current(delivery.paths(n), partial(records.fingerprint, n))]
+    due = set(wanted) - set(skipped)
+    plan = plan_run(shot, sorted(due), settings.remembers, looks_ahead)
+    matched: dict[str, list[int]] = defaultdict(list)
 
-    # torch takes a second to load, which a mistake in the arguments should not have to wait for.
-    from ..pipeline import Pipeline
-
-    pipeline = Pipeline(settings)
-    hashes = {
-        name: hashlib.sha256(style.path.read_bytes()).hexdigest()
-        for name, style in zip(settings.styles, pipeline.styles, strict=True)
-    }
-    record = {
-        "format": RECORD_VERSION,
-        "version": VERSION,
-        **settings.as_json(),
-        "rig": dict(settings.rig),
-        "shot_range": format_range(shot),
-        "style_sha256": hashes[settings.style],
-        "credit": " ".join(style.credit for style in pipeline.styles if style.credit),
-        "mattes": [matte.as_json() | {"style_sha256": hashes.get(matte.style or "")} for matte in settings.mattes],
-    }
-
-    def write(frame: Frame) -> list[Path]:
-        return target.write(frame, record | {"strength": settings.strength_at(frame.number), "strength_keys": None})
+    def read(number: int) -> Frame:
+        records.note_input(number)
+        return render.read(number)
 
     def read_with_progress() -> Iterator[Frame]:
         done = 0
-        for frame in overlapped(render.read, plan.read):
+        for frame in overlapped(read, plan.read):
             progress("Painting", done, len(plan.painted))
             done += frame.number in plan.painted
             yield frame
 
-    painted = pipeline.run(read_with_progress(), shot.step, plan.painted, set(wanted))
-    written = [path for paths in overlapped(write, painted) for path in paths]
-    progress("Painting", len(plan.painted), len(plan.painted))
-    return written
+    def record_of(frame: Frame) -> dict[str, Any]:
+        for what, how in frame.matched_by.items():
+            matched[f"{what.capitalize()} matched by {how}"].append(frame.number)
+        return records.of(frame)
+
+    if due:
+        # torch takes a second to load, which a mistake in the arguments should not have to wait for.
+        from ..pipeline import Pipeline
+
+        painted = Pipeline(settings, replace).run(read_with_progress(), shot.step, plan.painted, due)
+        delivery.write(painted, record_of, replace)
+    progress("Painting", 1, 1)
+    notes = [f"{fact}: {format_frames(numbers)}." for fact, numbers in sorted(matched.items())]
+    return Written((path for number in wanted for path in delivery.paths(number)), skipped, notes)
 
 
-def stylize_frames(frames: Iterable[Frame], step: int = 1, **options: Any) -> Iterator[Frame]:
+def stylize_frames(
+    frames: Iterable[Frame], step: int = 1, replace: "Parts | None" = None, **options: Any
+) -> Iterator[Frame]:
     """Paint frames held in memory, lazily. Their numbers rise by `step`."""
     from ..pipeline import Pipeline
 
@@ -84,10 +108,10 @@ def stylize_frames(frames: Iterable[Frame], step: int = 1, **options: Any) -> It
             expected = frame.number + step
             yield frame
 
-    return Pipeline(Settings(**options)).run(in_order(), step)
+    return Pipeline(Settings(**options), replace).run(in_order(), step)
 
 
 def read_frames(source: str | Path, frames: str | Iterable[int] | None = None, **options: Any) -> Iterator[Frame]:
-    """Read a render lazily. `options` are the fields of `Source`."""
+    """Read a shot lazily. `options` are the fields of `Source`."""
     render = Render(source, Source(**options))
     return map(render.read, choose_frames(render.shot(), frames))

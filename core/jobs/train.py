@@ -8,12 +8,13 @@ from typing import Any
 import torch
 
 from ..catalog import SUFFIX, StyleInfo, read_info
+from ..choices import Layout
 from ..device import choose_device, choose_precision, general_device
 from ..errors import StereoStyleError
 from ..io.pictures import read_picture
 from ..progress import Progress, no_progress
 from ..sample import SAMPLE_SHOT
-from ..settings import Layout, Source, TrainingSettings
+from ..settings import Source, TrainingSettings
 from ..training.checkpoint import Checkpoint, Effort
 from ..training.content import Content
 from ..training.download import vgg_weights
@@ -54,7 +55,9 @@ def train(
     precision = choose_precision(settings, device) if device.type == "cpu" else torch.float32
     winograd = device.type == "cpu" and precision == torch.float32
     vgg = VggFeatures(vgg_weights(settings, progress), settings.vgg, winograd).to(device)
-    make_recipe = recipe_maker(settings, painting, subjects, vgg, device)
+    make_recipe = recipe_maker(
+        settings, painting, subjects, vgg, device, checkpoint.open_estimator(effort.steps > 0, device)
+    )
     network = with_strokes(network or nearest_start(make_recipe, subjects, device), settings.strokes)
     trainer = Trainer(make_recipe(network), subjects, device, precision, effort.steps)
 
@@ -64,8 +67,7 @@ def train(
             checkpoint.save(network, effort)
             saved_at = time.monotonic()
         trainer.step(fraction)
-    checkpoint.save(network, effort, output)
-    checkpoint.path.unlink(missing_ok=True)
+    checkpoint.finish(network, effort)
     style = read_info(output)
     preview(SAMPLE_SHOT, style.thumbnail, layout=Layout.LEFT, style=str(output), device=settings.device)
     return style

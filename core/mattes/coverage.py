@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from ..errors import StereoStyleError
@@ -10,10 +11,13 @@ from ..filters import blurred, resized
 from ..frame import Frame
 from ..geometry.correspondence import Correspondence
 from ..geometry.reproject import depth_tensor
+from ..geometry.wrap import goes_all_round
+from ..io.footage import Footage
 from ..settings import Matte, Settings
 from ..tensors import to_tensor
+from ..window import Window
 from .cryptomatte import Cryptomatte
-from .files import MatteFiles, named_channel
+from .files import named_channel, read_matte
 
 _ASPECT_TOLERANCE = 0.02
 
@@ -21,7 +25,7 @@ _ASPECT_TOLERANCE = 0.02
 class Coverage:
     def __init__(self, matte: Matte, settings: Settings, device: torch.device) -> None:
         self.matte, self._settings, self._device = matte, settings, device
-        self.files = MatteFiles(matte.file, matte.channel) if matte.file else None
+        self.files = Footage(matte.file, as_data=True) if matte.file else None
 
     def of(self, frame: Frame, to_other_eye: Mapping[str, Correspondence]) -> dict[str, Tensor]:
         """By view, (1, H, W) in 0..1: what all of the matte's sources have in common."""
@@ -52,22 +56,36 @@ class Coverage:
         return blurred(inside.square() * (3 - 2 * inside), 0.6)
 
     def _from_files(
-        self, files: MatteFiles, frame: Frame, to_other_eye: Mapping[str, Correspondence]
+        self, files: Footage, frame: Frame, to_other_eye: Mapping[str, Correspondence]
     ) -> dict[str, Tensor]:
-        mattes = {view: to_tensor(pixels, self._device) for view, pixels in files.read(frame.number).items()}
+        mattes = {
+            view: to_tensor(pixels, self._device)
+            for view, pixels in read_matte(files, self.matte.channel, frame).items()
+        }
+        shown = Window.of(frame.metadata["displayWindow"]) if frame.window else Window.sized(*frame.size)
+        wraps = goes_all_round(frame, self._settings.rig)
         for view, matte in mattes.items():
             _, height, width = matte.shape
-            if abs(width / height * frame.size[0] / frame.size[1] - 1) > _ASPECT_TOLERANCE:
+            if abs(width / height * shown.size[0] / shown.size[1] - 1) > _ASPECT_TOLERANCE:
                 raise StereoStyleError(
                     f"{self.matte.file}: is {width}x{height}, which is not the shape of {frame.label}. Save it whole."
                 )
-            mattes[view] = resized(matte, frame.size)
+            # Beyond the display window, its edge holds.
+            window = frame.window or shown
+            beyond = (
+                shown.left - window.left,
+                window.right - shown.right,
+                shown.top - window.top,
+                window.bottom - shown.bottom,
+            )
+            mattes[view] = F.pad(resized(matte, shown.size), beyond, "circular" if wraps else "replicate")
         # One matte for two eyes is its own view's, or the hero's, and is moved into the other by depth.
-        one = mattes.get(self._settings.hero, next(iter(mattes.values())))
-        drawn_for = set(mattes) & set(frame.views) or {self._settings.hero}
+        hero = frame.hero_first(self._settings.hero)[0]
+        one = mattes.get(hero, next(iter(mattes.values())))
+        drawn_for = set(mattes) & set(frame.views) or {hero}
         return {
             view: to_other_eye[view].warp(one, "bilinear")
-            if to_other_eye and view not in drawn_for
+            if view in to_other_eye and view not in drawn_for
             else mattes.get(view, one)
             for view in frame.views
         }

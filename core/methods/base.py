@@ -20,6 +20,18 @@ class Motion:
 
 
 @dataclass(frozen=True)
+class Pictures:
+    """One frame, at the size that it is painted."""
+
+    # (3, H, W) display RGB. The first view leads.
+    by_view: Mapping[str, Tensor]
+    # From each following view to the leader, and from the leader to the last.
+    links: Mapping[str, Correspondence]
+    # With three views or more: from each following view to the follower before it.
+    to_neighbour: Mapping[str, Correspondence]
+
+
+@dataclass(frozen=True)
 class Painted:
     # By view, (3, H, W) display RGB.
     paint: Mapping[str, Tensor]
@@ -31,5 +43,5 @@ class Method(Protocol):
     def advance(self, motion: Motion) -> None:
         """Move on to the next frame. Some frames are passed without being painted."""
 
-    def paint(self, pictures: Mapping[str, Tensor], to_other_eye: Mapping[str, Correspondence]) -> Painted:
-        """Paint the current frame's views, which are (3, H, W) display RGB. The first view leads."""
+    def paint(self, pictures: Pictures) -> Painted:
+        """Paint the current frame."""

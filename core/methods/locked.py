@@ -1,6 +1,6 @@
 """The default method: paint held to surfaces, between the eyes and between frames."""
 
-from collections.abc import Mapping
+from itertools import pairwise
 
 import torch
 from torch import Tensor
@@ -8,7 +8,7 @@ from torch import Tensor
 from ..geometry.correspondence import Correspondence
 from ..networks.brush import Brush
 from ..networks.noise import NoiseField
-from .base import Motion, Painted
+from .base import Motion, Painted, Pictures
 from .contrast import lost_contrast
 from .past import Past
 from .surface_noise import SurfaceNoise
@@ -26,17 +26,22 @@ class Locked:
         self._motion = motion
         self._noise.advance(motion)
 
-    def paint(self, pictures: Mapping[str, Tensor], to_other_eye: Mapping[str, Correspondence]) -> Painted:
+    def paint(self, frame: Pictures) -> Painted:
+        pictures, to_other_eye = frame.by_view, frame.links
         self._past.turn_to(self._motion, pictures)
         self._history: dict[str, Tensor] = {}
-        leader, *followers = pictures
+        leader = next(iter(pictures))
         fresh = self._brush(pictures[leader], self._noise.for_leader())
         self._memories[leader] = self._led(leader, fresh)
         mixed = self._faded(self._memories[leader])
         self._contrast = lost_contrast(mixed, fresh) if self._past.links else None
         paint = {leader: mixed if self._contrast is None else mixed.add_(self._contrast).clamp_(0, 1)}
-        for view in followers:
+        for neighbour, view in pairwise(pictures):
             fresh = self._brush(pictures[view], self._noise.for_follower(view, to_other_eye[view]))
+            if view in frame.to_neighbour:
+                # What the leader cannot see must still look alike from one camera to the next.
+                beside = self._past.across(view, neighbour, frame.to_neighbour[view])
+                fresh.lerp_(beside.carried(paint[neighbour]), beside.share)
             self._memories[view], paint[view] = self._followed(view, fresh, leader, to_other_eye[view])
         return Painted(paint, self._history)
 

@@ -7,12 +7,11 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..filters import centre
-from ..geometry.correspondence import Correspondence
 from ..networks.base import STRIDE
 from ..networks.brush import Brush
 from ..networks.middle_domain import fused, on_map
 from ..networks.noise import NoiseField
-from .base import Motion, Painted
+from .base import Motion, Painted, Pictures
 from .past import Past
 from .surface_noise import SurfaceNoise
 
@@ -27,7 +26,8 @@ class Middle:
         self._motion = motion
         self._noise.advance(motion)
 
-    def paint(self, pictures: Mapping[str, Tensor], to_other_eye: Mapping[str, Correspondence]) -> Painted:
+    def paint(self, frame: Pictures) -> Painted:
+        pictures, to_other_eye = frame.by_view, frame.links
         self._past.turn_to(self._motion, pictures)
         self._padding = self._brush.padding(self._motion.size)
         noises = self._noise.for_all(list(pictures), to_other_eye)

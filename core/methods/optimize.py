@@ -1,15 +1,12 @@
 """Chen et al.'s optimisation (section 3): both eyes' pixels are adjusted together, with no trained style."""
 
-from collections.abc import Mapping
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..geometry.correspondence import Correspondence
 from ..networks.noise import SPACING, NoiseField
 from ..training.chen_losses import WARP_WEIGHT, PerceptualLoss, two_way_loss
-from .base import Motion, Painted
+from .base import Motion, Painted, Pictures
 from .past import Past
 from .surface_noise import SurfaceNoise
 
@@ -37,7 +34,8 @@ class Optimize:
         self._motion = motion
         self._noise.advance(motion)
 
-    def paint(self, pictures: Mapping[str, Tensor], to_other_eye: Mapping[str, Correspondence]) -> Painted:
+    def paint(self, frame: Pictures) -> Painted:
+        pictures, to_other_eye = frame.by_view, frame.links
         self._past.turn_to(self._motion, pictures)
         self._contents = [self._loss.content_of(_large_enough(picture)) for picture in pictures.values()]
         self._links = [to_other_eye[view] for view in pictures if to_other_eye]

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from torch import Tensor
 
 from ..geometry.correspondence import Correspondence
-from ..networks.masknet import shrunk, trained_masknet
+from ..networks.masknet import MaskNet, shrunk
+from ..networks.shipped import shipped
 from ..timeline import PAINT_CYCLE
 from .base import Motion
 from .transfer import Transfer
@@ -33,4 +34,4 @@ class Past:
         return self._transfer(link, self._pictures[view], self._pictures[leader], stereo=True)
 
     def _transfer(self, link: Correspondence, picture: Tensor, other: Tensor, stereo: bool) -> Transfer:
-        return Transfer(trained_masknet(picture.device), link, picture, other, stereo)
+        return Transfer(shipped(MaskNet, picture.device), link, picture, other, stereo)

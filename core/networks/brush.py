@@ -14,6 +14,7 @@ from .noise import SPACING
 _TILE_SIDE = {"cpu": 1088, "cuda": 2176, "mps": 1280}
 # Johnson's network reflects its own borders, which takes a few pixels.
 _SMALLEST_SIDE = 16
+_SMALLEST_TILE = 64
 
 
 def _mirrored(start: int, stop: int, extent: int, device: torch.device) -> Tensor:
@@ -48,8 +49,18 @@ class Brush:
 
     def __call__(self, picture: Tensor, noise: Tensor) -> Tensor:
         """Paint a (3, H, W) picture, given the noise at every SPACING-th pixel. Tiles do not change the result."""
+        guide = self._network.guide(picture, noise)
+        while True:
+            try:
+                return self._in_tiles(picture, guide)
+            except torch.OutOfMemoryError:
+                if not self._network.margin or self._tile_side <= _SMALLEST_TILE:
+                    raise
+            self._tile_side //= 2
+
+    def _in_tiles(self, picture: Tensor, guide: Tensor) -> Tensor:
         _, height, width = picture.shape
-        paint, guide = torch.empty_like(picture), self._network.guide(picture, noise)
+        paint = torch.empty_like(picture)
         for top, bottom in _spans(height, self._tile_side):
             for left, right in _spans(width, self._tile_side):
                 tile = self._network(*self._inputs(picture, guide, top, left, (bottom - top, right - left)))

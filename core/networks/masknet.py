@@ -3,10 +3,6 @@
 It sees how the renders and their geometry differ, and no StyleNet's features, so one serves every style.
 """
 
-from functools import cache
-from pathlib import Path
-
-import safetensors.torch
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -15,7 +11,6 @@ from ..filters import halved, luma
 from ..geometry.correspondence import Correspondence
 from .layers import rectified
 
-WEIGHTS = Path(__file__).with_name("masknet.safetensors")
 # Trained on squared errors, it hedges a little everywhere. In use, trust from here up counts as whole: between
 # frames, where more would leave trails, and between eyes.
 _SURE = {False: 0.9, True: 0.75}
@@ -68,10 +63,3 @@ class MaskNet(nn.Module):
         trust = self.head(features)[:, int(stereo), None].sigmoid() * 1.1 - 0.05
         trust = (trust if self.training else trust / _SURE[stereo]).clamp(0, 1)
         return F.interpolate(trust, scale_factor=2, mode="bilinear")[0, :, :height, :width]
-
-
-@cache
-def trained_masknet(device: torch.device) -> MaskNet:
-    network = MaskNet()
-    network.load_state_dict(safetensors.torch.load_file(WEIGHTS))
-    return network.eval().requires_grad_(False).to(device)

@@ -1,6 +1,7 @@
 """The endless noise that tells the StyleNet where to put strokes in flat areas."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 import torch
@@ -14,6 +15,7 @@ SPACING = 2
 _TABLE_SIZE = 1024
 _BLUR_PIXELS = (2.4, 10.0)
 _APRON = 2
+_JOIN_PIXELS = 48
 
 
 @lru_cache(maxsize=2)
@@ -31,17 +33,29 @@ def _table(device: torch.device, seed: int) -> Tensor:
 class NoiseField:
     """Two channels of unit Gaussian noise, one fine and one coarse, defined at every position."""
 
-    def __init__(self, device: torch.device, seed: int = 0) -> None:
-        self._table = _table(device, seed)
+    def __init__(self, device: torch.device, seed: int = 0, period: float | None = None) -> None:
+        """It repeats every `period` pixels across, for a picture that goes all the way round."""
+        self._table, self._period = _table(device, seed), period
         self._blur = torch.tensor(_BLUR_PIXELS, device=device)[:, None, None]
 
-    def screen_positions(self, size: tuple[int, int]) -> Tensor:
+    def screen_positions(self, size: Sequence[int]) -> Tensor:
         """The positions of the pixels at which a picture of this height and width takes its noise."""
         height, width = (math.ceil(extent / SPACING) for extent in size)
         return pixel_positions(height, width, self._table.device) * SPACING
 
     def at(self, position: Tensor) -> Tensor:
         """The (2, H, W) noise at (2, H, W) positions, x then y in pixels."""
+        if self._period is None:
+            return self._looked_up(position)
+        across = position[0].remainder(self._period)
+        angle = ((across - self._period) / _JOIN_PIXELS + 1).clamp_(0, 1) * (math.pi / 2)
+        here, before = (self._looked_up(torch.stack([x, position[1]])) for x in (across, across - self._period))
+        return here * angle.cos() + before * angle.sin()
+
+    def on_screen(self, size: Sequence[int]) -> Tensor:
+        return self.at(self.screen_positions(size))
+
+    def _looked_up(self, position: Tensor) -> Tensor:
         return sample(self._table, (position / SPACING).remainder(_TABLE_SIZE) + _APRON, "bicubic")
 
     def mix(self, first: Tensor, second: Tensor, weight: float) -> Tensor:

@@ -8,15 +8,15 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
-from ..catalog import PICTURE_SUFFIXES
 from ..color.plate import Plate
 from ..color.view import view_transform
 from ..errors import StereoStyleError
 from ..filters import resized
-from ..frame import LEFT, RIGHT, Frame
+from ..frame import Frame
 from ..geometry.correspondence import Correspondence
-from ..geometry.motion import to_previous_frame
-from ..geometry.stereo import between_eyes, has_depth
+from ..geometry.motion import linked_by_vectors
+from ..geometry.stereo import linked_by_depth
+from ..io.pattern import PICTURE_SUFFIXES
 from ..io.pictures import read_picture
 from ..io.reader import Render
 from ..settings import Source
@@ -68,7 +68,7 @@ class Content:
     def _add_frame(self, frame: Frame, previous: Frame | None) -> None:
         scale = min(1, _SHORT_SIDE / min(frame.size))
         size = round(frame.size[0] * scale), round(frame.size[1] * scale)
-        view = view_transform(self._settings, _CPU)
+        view = view_transform(self._settings, _CPU, frame.metadata)
 
         @functools.cache
         def seen(eye: str, earlier: bool = False) -> torch.Tensor:
@@ -78,16 +78,17 @@ class Content:
         first = next(iter(frame.views))
         self.pictures.append(np.ascontiguousarray(to_pixels(seen(first))).copy)
         for there, back, stereo in self._links(frame, previous, first):
-            pictures = seen(first), seen(RIGHT) if stereo else seen(first, earlier=True)
+            pictures = seen(first), seen(list(frame.views)[1]) if stereo else seen(first, earlier=True)
             self.rendered_pairs.append(Pair(pictures, (there.resized(size), back.resized(size)), stereo))
 
     def _links(
         self, frame: Frame, previous: Frame | None, eye: str
     ) -> Iterator[tuple[Correspondence, Correspondence, bool]]:
-        if frame.is_stereo and has_depth(frame):
-            across = between_eyes(frame, self._settings.rig, _CPU)
-            yield across[LEFT], across[RIGHT], True
+        if frame.is_stereo and (
+            across := linked_by_depth(frame, (eye, list(frame.views)[1]), self._settings.rig, _CPU)
+        ):
+            yield *across, True
         if previous is None or previous.size != frame.size or (forward := previous.views[eye].forward) is None:
             return
-        if back := to_previous_frame(frame, previous, _CPU).get(eye):
+        if not (frame.stamp and frame.stamp.cut) and (back := linked_by_vectors(frame, previous, eye, _CPU)):
             yield back, Correspondence.from_offsets(to_tensor(forward, _CPU), back.offset), False

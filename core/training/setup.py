@@ -6,13 +6,15 @@ import numpy as np
 import torch
 
 from ..catalog import find_style, styles
+from ..choices import RecipeName, Strokes
 from ..errors import StereoStyleError
 from ..frame import Pixels
 from ..networks.base import Network
+from ..networks.dispoccnet import DispOccNet
 from ..networks.noise import NoiseField
 from ..networks.style_file import load_style
 from ..networks.stylenet import BroadNet, CombedNet, StyleNet
-from ..settings import NEAREST, SCRATCH, RecipeName, Strokes, TrainingSettings
+from ..settings import NEAREST, SCRATCH, TrainingSettings
 from ..tensors import to_tensor
 from .chen_losses import PerceptualLoss
 from .chen_recipe import ChenRecipe
@@ -31,6 +33,8 @@ def named_start(settings: TrainingSettings) -> Network | None:
     """None if it is left to `nearest_start`."""
     if settings.recipe == RecipeName.CHEN and settings.start in (NEAREST, SCRATCH):
         raise StereoStyleError("The recipe chen tunes a network that has the style already. Name it with --start.")
+    if settings.tune_estimator and settings.recipe != RecipeName.CHEN:
+        raise StereoStyleError("Only the recipe chen paints through DispOccNet. Add --recipe chen.")
     if settings.start == SCRATCH:
         with torch.random.fork_rng([]):
             torch.manual_seed(0)
@@ -39,14 +43,19 @@ def named_start(settings: TrainingSettings) -> Network | None:
 
 
 def recipe_maker(
-    settings: TrainingSettings, painting: Pixels, content: Content, vgg: VggFeatures, device: torch.device
+    settings: TrainingSettings,
+    painting: Pixels,
+    content: Content,
+    vgg: VggFeatures,
+    device: torch.device,
+    estimator: DispOccNet | None = None,
 ) -> Callable[[Network], Recipe]:
     noise = NoiseField(device)
     if settings.recipe == RecipeName.CHEN:
         perceptual = PerceptualLoss(vgg, to_tensor(painting, device))
         usual = TrainingSettings()
         factors = settings.style_weight / usual.style_weight, settings.stability / usual.stability
-        return lambda network: ChenRecipe(network.to(device), perceptual, noise, *factors)
+        return lambda network: ChenRecipe(network.to(device), perceptual, noise, *factors, estimator)
     emphasis = Emphasis(settings.style_weight, settings.follow_form, settings.detail, settings.variety, settings.calm)
     loss = PaintingLoss(vgg, cut_swatches(painting).to(device), color_sample(content.pictures).to(device), emphasis)
     return lambda network: OwnRecipe(network.to(device), loss, noise, settings)

@@ -8,10 +8,13 @@ import torch
 from torch import Tensor
 
 from .clips import Pair
-from .content import Content
 
 _WARM_UP_STEPS = 20
 _COOL_DOWN_SHARE = 0.5
+
+
+class Pairs(Protocol):
+    def random_pair(self, random: np.random.Generator, size: int) -> Pair: ...
 
 
 class Recipe(Protocol):
@@ -27,7 +30,7 @@ class Recipe(Protocol):
 
 class Trainer:
     def __init__(
-        self, recipe: Recipe, content: Content, device: torch.device, precision: torch.dtype, steps: int = 0
+        self, recipe: Recipe, content: Pairs, device: torch.device, precision: torch.dtype, steps: int = 0
     ) -> None:
         """`steps` have been taken already."""
         self.steps = self._first_step = steps

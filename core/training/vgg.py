@@ -7,8 +7,8 @@ import torch.nn.functional as F
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
+from ..choices import Backbone
 from ..errors import StereoStyleError
-from ..settings import Backbone
 from .winograd import WinogradConv
 
 CONTENT_STAGE = 2

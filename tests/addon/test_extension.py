@@ -1,6 +1,9 @@
 """The add-on as a citizen of Blender: its zip, its settings, its worker and its runtime."""
 
+import json
 import os
+import re
+import runpy
 import shutil
 import signal
 import subprocess
@@ -192,6 +195,45 @@ def test_the_command_renders_what_a_chunk_needs_and_returns_true_codes(tmp_path,
     assert addon.command.main(["--frames", "5", "--only", "stylize"]) == 1
     assert addon.command.main(["--method", "oil"]) == 2
     assert "frame 1 is missing" in capfd.readouterr().err
+
+
+def test_the_command_keeps_what_is_current_and_redoes_a_changed_scene(tmp_path, addon, capfd):
+    scenes.blocks(tmp_path, frames=(1, 2), size=(32, 18))
+
+    def output(*arguments):
+        assert addon.command.main(list(arguments)) == 0
+        return capfd.readouterr().out
+
+    assert "Rendered 2 frames" in output()
+    assert "Skipped as current: 1-2" in (again := output()) and "Kept 2 frames" in again
+    assert "Skipped" not in (restyled := output("--seed", "4")) and "Kept 2 frames" in restyled
+    bpy.data.objects["Ball"].hide_render = True
+    bpy.ops.wm.save_mainfile()
+    assert "Skipped" not in (changed := output()) and "Rendered 2 frames" in changed
+
+
+def test_a_farm_job_renders_each_frame_once_and_paints_without_blender(tmp_path, addon, capfd):
+    scene = scenes.blocks(tmp_path / "Daniël's $HOME", frames=(1, 6), size=(32, 18))
+    scene.stereostyle.keep_colors = 0.5
+    bpy.ops.wm.save_mainfile()
+    core = [os.environ["STEREOSTYLE_PYTHON"], "-m", "stereostyle"]
+    options = ["--job", tmp_path / "job", "--frames", "3-6", "--scheduler", "flamenco", "--style", "udnie"]
+    subprocess.run([*core, "farm", bpy.data.filepath, *options], check=True)
+    render, paint = json.loads(json.loads((tmp_path / "job" / "job.json").read_text())["settings"]["steps"])
+    for chunk in reversed(render["chunks"]):
+        assert addon.command.main([*render["command"][5:], f"--frames={chunk}"]) == 0
+    assert re.findall(r"Rendered (\d) frames\.\n", capfd.readouterr().out) == ["3", "3"]
+    subprocess.run([*core, *paint["command"][1:], f"--frames={paint['chunks'][0]}"], check=True)
+    assert addon.command.main(["--only", "stylize", "--frames", "3-6", "--style", "udnie"]) == 0
+    assert "Skipped as current: 3-6" in capfd.readouterr().out
+
+
+def test_the_example_script_paints_its_frames(tmp_path, monkeypatch):
+    scenes.blocks(tmp_path, frames=(1, 4), size=(32, 18))
+    monkeypatch.setattr(sys, "argv", ["blender", "--", "2", "udnie"])
+    runpy.run_path(scenes.REPOSITORY / "docs" / "examples" / "paint_shot.py")
+    assert list(scenes.painted_file(2).parent.iterdir()) == [scenes.painted_file(2)]
+    assert '"style": "udnie"' in exr_files.read(scenes.painted_file(2))[0]["stereostyle"]
 
 
 @pytest.fixture

@@ -86,9 +86,9 @@ def motion_as_the_core_sees_it(number):
     """By eye, the offsets to the frame before. The core runs in the worker's Python, which has torch."""
     script = """
 import sys, numpy, torch, stereostyle
-from stereostyle.geometry.motion import to_previous_frame
+from stereostyle.geometry.motion import linked_by_vectors
 before, now = stereostyle.read_frames(sys.argv[1], sys.argv[2])
-links = to_previous_frame(now, before, torch.device("cpu"))
+links = {eye: linked_by_vectors(now, before, eye, torch.device("cpu")) for eye in now.views}
 numpy.savez(sys.argv[3], **{eye: link.offset.permute(1, 2, 0).numpy() for eye, link in links.items()})
 """
     pattern, result = (scenes.passes_file(number).with_name(name) for name in ("passes.####.exr", "motion.npz"))

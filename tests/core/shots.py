@@ -1,6 +1,8 @@
 """Small stereo shots with exact depth and motion: a disc crossing in front of a sliding wall."""
 
 import dataclasses
+import sys
+from pathlib import Path
 
 import numpy as np
 import stereostyle
@@ -12,6 +14,16 @@ WALL_DEPTH, DISC_DEPTH = 10.0, 2.0
 WALL_DISPARITY, DISC_DISPARITY = 2.25, -5.5
 
 
+def rig(width):
+    """The one that gives these disparities."""
+    parallax = (WALL_DISPARITY - DISC_DISPARITY) / (1 / DISC_DEPTH - 1 / WALL_DEPTH)
+    return {
+        "lens": 36,
+        "interocular": parallax / width,
+        "convergence": 1 / (1 / WALL_DEPTH + WALL_DISPARITY / parallax),
+    }
+
+
 def texture(x, y, seed):
     random = np.random.default_rng(seed)
     waves = random.normal(0, 0.16, (3, 6, 2))
@@ -21,8 +33,9 @@ def texture(x, y, seed):
 
 
 def view(number, eye, size=(48, 80), wall_speed=(1.3, 0.4), disc_speed=(-0.8, 0.0), flat=False):
+    """`eye` is a name, or a place from 0 for the left eye to 1 for the right."""
     y, x = np.mgrid[: size[0], : size[1]].astype(float)
-    right = eye == "right"
+    right = {"left": 0, "right": 1}.get(eye, eye)
     wall = texture(x - right * WALL_DISPARITY - number * wall_speed[0], y - number * wall_speed[1], 1)
     disc_x = x - right * DISC_DISPARITY - number * disc_speed[0] - 0.7 * size[1]
     disc_y = y - number * disc_speed[1] - size[0] / 2
@@ -64,6 +77,33 @@ def write_shot(folder, numbers, **scene):
     for number in numbers:
         write(folder / f"shot.{number:04d}.exr", frame(number % 100, **scene))
     return folder / "shot.####.exr"
+
+
+def nuke_channels(stereo_frame, passes=("color", "depth", "forward", "backward")):
+    """By eye, under Nuke's names."""
+    names = {
+        "color": "RGBA",
+        "depth": ["depth.Z"],
+        **{way: [f"{way}.u", f"{way}.v"] for way in ("forward", "backward")},
+    }
+    return {
+        eye: {
+            name: np.atleast_3d(getattr(each, part))[..., index] * np.float32(-1 if name.endswith(".v") else 1)
+            for part in passes
+            for index, name in enumerate(names[part])
+        }
+        for eye, each in stereo_frame.views.items()
+    }
+
+
+def write_views(path, channels, **header):
+    """A part for each eye."""
+    exr_files.write(path, *(({"name": eye, "view": eye, **header}, own) for eye, own in channels.items()))
+    return path
+
+
+def command(*arguments):
+    return [str(Path(sys.executable).with_name("stereostyle")), *map(str, arguments)]
 
 
 def shown(frames, eye="left", **options):

@@ -13,8 +13,10 @@ from stereostyle import StereoStyleError
 from stereostyle.catalog import find_style
 from stereostyle.geometry.correspondence import Correspondence
 from stereostyle.geometry.splat import splat
+from stereostyle.networks.dispoccnet import DispOccNet
 from stereostyle.networks.johnson import JohnsonNet
 from stereostyle.networks.middle_domain import fused
+from stereostyle.networks.shipped import shipped
 from stereostyle.training.chen_losses import warp_loss
 
 from tests import exr_files
@@ -161,6 +163,16 @@ def test_optimize_and_the_networks_each_say_what_style_they_take(painting):
         shown([shots.frame(1)], method="optimize")
     with pytest.raises(StereoStyleError, match="Train a style from it"):
         shown([shots.frame(1)], style=str(painting))
+
+
+def test_dispoccnet_is_tuned_together_with_a_style(painting, vgg_folder, tmp_path):
+    options = {"recipe": "chen", "start": "udnie", "steps": 4, "vgg_folder": vgg_folder, "tune_estimator": True}
+    stereostyle.train(painting, tmp_path / "red.safetensors", painting, **options)
+    tuned, cpu = tmp_path / "red.estimator.safetensors", torch.device("cpu")
+    before, after = (shipped(DispOccNet, cpu, weights).features.head.weight for weights in (None, tuned))
+    assert 0 < (after - before).abs().max() < 0.01
+    (frame,) = stereostyle.stylize_frames([shots.frame(1)], geometry="estimate", estimator=str(tuned))
+    assert np.median(frame.views["left"].disparity[..., 0]) == pytest.approx(shots.WALL_DISPARITY, abs=0.3)
 
 
 def test_joint_training_lowers_the_disparity_loss(checkpoint, painting, vgg_folder, tmp_path):

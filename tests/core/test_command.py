@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -11,8 +10,7 @@ from tests.core import shots
 
 
 def run(*arguments, cwd=None):
-    command = Path(sys.executable).with_name("stereostyle")
-    return subprocess.run([command, *map(str, arguments)], capture_output=True, text=True, cwd=cwd)
+    return subprocess.run(shots.command(*arguments), capture_output=True, text=True, cwd=cwd)
 
 
 def test_stylize_inspect_and_measure(tmp_path):
@@ -49,7 +47,7 @@ def test_the_demo_writes_frames_and_pictures(tmp_path):
     ("arguments", "cause"),
     [
         ("stylize none.####.exr -o out.####.exr", "none.####.exr: no such files"),
-        ("stylize shot.####.exr -o out.png", "out.png: is not an EXR name"),
+        ("stylize shot.####.exr -o out.dpx", "out.dpx: is not a kind of file"),
         ("stylize shot.####.exr -o out.#.exr --style monet", "Choose from: calanque, "),
         ("stylize shot.####.exr -o out.#.exr --strength 2", "Give 0 to 1"),
         ("stylize shot.####.exr -o out.#.exr --strength nan", "Give 0 to 1"),

@@ -12,7 +12,7 @@ import pytest
 import stereostyle
 import torch
 from stereostyle import Frame, View
-from stereostyle.geometry.motion import to_previous_frame
+from stereostyle.geometry.motion import linked_by_vectors
 
 from tests.core import shots
 from tests.core.shots import recoloured, shown, still
@@ -204,7 +204,7 @@ def panning_under_a_sky(number, ground, clouds):
 )
 def test_an_unstamped_sky_moves_with_the_camera(ground, clouds, expected):
     before, after = (panning_under_a_sky(number, ground, clouds) for number in (1, 2))
-    link = to_previous_frame(after, before, torch.device("cpu"))[""]
+    link = linked_by_vectors(after, before, "", torch.device("cpu"))
     assert (link.offset[:, :45] - torch.tensor([expected, 0])[:, None, None]).abs().max() < 0.25
     assert link.visible[:, :45, 5:].all()
 
@@ -215,4 +215,4 @@ def test_a_still_sky_stays_still_over_a_passing_train():
         sky = panning_under_a_sky(0, lambda x, y: y > 55, True).views[""]
         return Frame({"": dataclasses.replace(moving, color=sky.color)}, number)
 
-    assert to_previous_frame(frame(2), frame(1), torch.device("cpu"))[""].offset[:, :45].abs().max() < 0.1
+    assert linked_by_vectors(frame(2), frame(1), "", torch.device("cpu")).offset[:, :45].abs().max() < 0.1

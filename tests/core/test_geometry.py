@@ -5,16 +5,20 @@ import numpy as np
 import pytest
 import torch
 from stereostyle import StereoStyleError
-from stereostyle.geometry.motion import to_previous_frame
+from stereostyle.geometry.motion import linked_by_vectors
 from stereostyle.geometry.reproject import reprojected_offset
 from stereostyle.geometry.rig import Mode, Pivot, Rig, SensorFit
-from stereostyle.geometry.stereo import between_eyes
+from stereostyle.geometry.stereo import linked_by_depth
 from stereostyle.geometry.warp import pixel_positions, sample
 from stereostyle.stamp import Stamp
 
 from tests.core import shots
 
 CPU = torch.device("cpu")
+
+
+def between_eyes(frame):
+    return dict(zip(frame.views, linked_by_depth(frame, ("left", "right"), {}, CPU), strict=True))
 
 
 def random_rig(chance):
@@ -84,7 +88,8 @@ def test_a_first_format_stamp_opens_whole():
         '"pixel_aspect":2.0,"ortho_scale":null,"border":[0,0.5,1,1]},"shot":"1001-1099x2","rotation":[1.0,0.0,0.0,0.0],'
         '"far":100.0,"engine":"CYCLES","cut":true,"aperture":0.02,"focus":3.0,"separate_geometry":true}'
     )
-    assert Stamp.from_note(note, "shot.exr").to_note() == note.removesuffix("}") + ',"scale":1.0}'
+    added = ',"scale":1.0,"separate_cameras":false,"scene":""}'
+    assert Stamp.from_note(note, "shot.exr").to_note() == note.replace('"format":1', '"format":2')[:-1] + added
 
 
 def test_other_notes_are_ignored_and_broken_stamps_named():
@@ -92,12 +97,12 @@ def test_other_notes_are_ignored_and_broken_stamps_named():
     with pytest.raises(StereoStyleError, match=r"shot\.exr.*damaged"):
         Stamp.from_note('stereostyle:{"format":1,"rig":{"inter', "shot.exr")
     with pytest.raises(StereoStyleError, match="newer"):
-        Stamp.from_note('stereostyle:{"format":2}', "shot.exr")
+        Stamp.from_note('stereostyle:{"format":3}', "shot.exr")
 
 
 def test_a_fitted_rig_finds_disparity_and_what_each_eye_alone_sees():
     frame = shots.frame(3, size=(96, 160))
-    links = between_eyes(frame, {}, CPU)
+    links = between_eyes(frame)
     on_disc = frame.views["left"].depth == shots.DISC_DEPTH
     expected = np.where(on_disc, shots.DISC_DISPARITY, shots.WALL_DISPARITY)
     assert np.abs(links["left"].offset[0].numpy() - expected).max() < 0.1
@@ -115,12 +120,12 @@ def test_a_featureless_frame_fits_to_no_disparity(level):
     blank = dataclasses.replace(
         shots.view(0, "left"), color=np.full((48, 80, 4), level, np.float32), depth=np.full((48, 80), 1e10, np.float32)
     )
-    links = between_eyes(shots.Frame({"left": blank, "right": blank}), {}, CPU)
+    links = between_eyes(shots.Frame({"left": blank, "right": blank}))
     assert links["left"].offset.abs().max() < 0.01
 
 
 def test_newly_uncovered_pixels_have_no_past():
-    link = to_previous_frame(shots.frame(2, wall_speed=(4, 0)), shots.frame(1, wall_speed=(4, 0)), CPU)["left"]
+    link = linked_by_vectors(shots.frame(2, wall_speed=(4, 0)), shots.frame(1, wall_speed=(4, 0)), "left", CPU)
     assert not link.visible[0, :, :4].any()
     assert link.visible[0, :, 5:30].all()
     trailing_edge = np.flatnonzero(shots.view(2, "left").depth[24] == shots.DISC_DEPTH)[-1]

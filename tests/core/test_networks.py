@@ -35,6 +35,20 @@ def test_tiles_equal_the_whole(network, subject):
     assert (whole - tiled).abs().max() < 1e-4
 
 
+def test_running_out_of_memory_falls_back_to_smaller_tiles(network):
+    class Cramped(type(network)):
+        def forward(self, picture, guide):
+            if picture.shape[3] > 200:
+                raise torch.OutOfMemoryError
+            return super().forward(picture, guide)
+
+    cramped, cpu = Cramped(), torch.device("cpu")
+    cramped.load_state_dict(network.state_dict())
+    picture, noise = torch.rand(3, 40, 300), NoiseField(cpu).on_screen((40, 300))
+    whole, tiled = (Brush(each, cpu, torch.float32)(picture, noise) for each in (network, cramped))
+    assert torch.allclose(whole, tiled, atol=1e-4)
+
+
 def test_the_doubling_layer_equals_doubling_and_convolving():
     layer, features = DoublingConv(5, 3), torch.randn(2, 5, 6, 7)
     expected = F.conv2d(F.interpolate(features, scale_factor=2), layer.weight, layer.bias)

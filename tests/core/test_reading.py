@@ -2,7 +2,6 @@ import dataclasses
 import random
 
 import numpy as np
-import OpenEXR
 import pytest
 import stereostyle
 from stereostyle import StereoStyleError
@@ -136,18 +135,3 @@ def test_arrays_of_the_wrong_shape_are_refused():
     wrong = dataclasses.replace(FRAME.views["right"], depth=np.ones((5, 5), np.float32))
     with pytest.raises(StereoStyleError, match="right depth"):
         stereostyle.Frame({"left": FRAME.views["left"], "right": wrong})
-
-
-def test_other_programs_files_work_or_say_why(test_data, tmp_path):
-    painted = 0
-    for index, path in enumerate(sorted((test_data / "exr").rglob("*.exr"))):
-        try:
-            (output,) = stereostyle.stylize(path, tmp_path / f"{index}.exr", method="independent", strength=0.5)
-        except StereoStyleError as error:
-            assert str(path) in str(error)
-            continue
-        header, channels = exr_files.read(output)
-        assert np.isfinite(channels["R"]).all()
-        assert np.array_equal(header["dataWindow"], OpenEXR.File(str(path), header_only=True).header()["dataWindow"])
-        painted += 1
-    assert painted >= 10

@@ -10,11 +10,13 @@ import torch.nn.functional as F
 from PIL import Image, ImageCms
 from stereostyle import StereoStyleError
 from stereostyle.catalog import find_style
+from stereostyle.choices import Backbone
 from stereostyle.io.pictures import read_picture
 from stereostyle.jobs.measure import warp_error
-from stereostyle.networks.masknet import MaskNet, trained_masknet
+from stereostyle.networks.masknet import MaskNet
+from stereostyle.networks.shipped import shipped
 from stereostyle.networks.style_file import load_style
-from stereostyle.settings import Backbone, Source
+from stereostyle.settings import Source
 from stereostyle.training.clips import layered_clip
 from stereostyle.training.content import Content
 from stereostyle.training.mask_training import make_example, mask_loss, train_masknet
@@ -155,15 +157,15 @@ def test_the_mask_network_learns(tmp_path):
     network = load_style(find_style("udnie")).folded()
     examples = [make_example(np.random.default_rng(seed), content, network) for seed in range(4)]
     torch.manual_seed(0)
-    untrained, briefly, shipped = (
+    untrained, briefly, bundled = (
         sum(mask_loss(masks, example).item() for example in examples)
         for masks in (
             MaskNet(),
             train_masknet(examples, 25),
-            copy.deepcopy(trained_masknet(torch.device("cpu"))).train(),
+            copy.deepcopy(shipped(MaskNet, torch.device("cpu"))).train(),
         )
     )
-    assert max(briefly, shipped) < 0.9 * untrained
+    assert max(briefly, bundled) < 0.9 * untrained
 
 
 def test_a_picture_reads_the_same_however_it_was_saved(tmp_path):

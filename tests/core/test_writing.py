@@ -96,8 +96,8 @@ def test_missing_passes_and_a_change_of_size_are_named(tmp_path):
         shots.write(tmp_path / f"still.{number}.exr", shots.frame(number), passes=["Combined", "Depth"])
         shots.write(tmp_path / f"grows.{number}.exr", shots.frame(number, size=(20 * number, 40)))
     output = tmp_path / "out.#.exr"
-    for name, cause in [("flat", "no depth.*independent"), ("still", "no motion.*--no-temporal"), ("grows", "size")]:
+    for name, cause in [("flat", "no depth.*Z pass"), ("still", "no motion.*--no-temporal"), ("grows", "size")]:
         with pytest.raises(StereoStyleError, match=cause):
-            stereostyle.stylize(tmp_path / f"{name}.#.exr", output)
+            stereostyle.stylize(tmp_path / f"{name}.#.exr", output, geometry="passes")
     assert len(stereostyle.stylize(tmp_path / "flat.#.exr", output, method="independent")) == 2
     assert len(stereostyle.stylize(tmp_path / "still.#.exr", output, temporal=False)) == 2

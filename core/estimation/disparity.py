@@ -1,0 +1,70 @@
+"""Both eyes' disparity and occlusion from their pictures alone."""
+
+import math
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ..filters import resized
+from ..geometry.correspondence import Correspondence
+from ..geometry.forward import filled_from_behind
+from ..geometry.stereo import Links
+from ..geometry.warp import pixel_positions, sample
+from ..networks.dispoccnet import MULTIPLE, OCCLUDED_FROM, DispOccNet, Estimate, as_left_eyes
+from .tracks import Tracks
+
+# Larger pictures are matched at this many pixels, and smaller ones enlarged toward it.
+_WORKING_PIXELS = 960 * 544
+_MOST_ENLARGED = 1.5
+_SURVEY_WIDTH = 256
+# Of the width, either way.
+_REACH = 0.25
+_NEGLIGIBLE_DROP = 0.25
+
+
+@torch.no_grad()
+def estimate_disparity(network: DispOccNet, left: Tensor, right: Tensor, tracks: Tracks) -> Links:
+    """From (3, H, W) display pictures. Where a point is occluded, it has the disparity of what is behind."""
+    _, height, width = left.shape
+    x, y = here = pixel_positions(height, width, left.device)
+    constant, across, down = tracks.vertical_error().tolist()
+    drop = (constant + across * x + down * y)[None]
+    is_level = drop.abs().max() < _NEGLIGIBLE_DROP
+    slide = torch.cat([torch.zeros_like(drop), drop * ~is_level])
+    pictures = torch.stack([left, right if is_level else sample(right, here + slide, "bicubic")])
+
+    scale = min(_MOST_ENLARGED, math.sqrt(_WORKING_PIXELS / (height * width)))
+    estimate = _at_scale(network, pictures, scale, _disparities_present(network, pictures, scale))
+    maps = as_left_eyes(F.interpolate(torch.cat(estimate, 1), (height, width), mode="bilinear"))
+    if not is_level:
+        maps[1] = sample(maps[1], here - slide, "bilinear")
+    links = []
+    for (disparity, logit), sign in zip(maps[:, :, None], (1, -1), strict=True):
+        hidden = logit > OCCLUDED_FROM
+        offset = sign * torch.cat([filled_from_behind(disparity, hidden), slide[1:]])
+        links.append(Correspondence(offset, ~hidden).within_picture())
+    return links[0], links[1]
+
+
+def _disparities_present(network: DispOccNet, pictures: Tensor, scale: float) -> tuple[float, float]:
+    """A quick look at a small size, which spares the real one most of its search and its false matches."""
+    width = pictures.shape[3]
+    small = min(scale, _SURVEY_WIDTH / width)
+    disparity, logit = _at_scale(network, pictures, small, (-_REACH * width, _REACH * width))
+    seen = disparity[logit <= logit.median().clamp(min=-1)]
+    low, high = seen[:: len(seen) // 100_000 + 1].quantile(seen.new_tensor([0.001, 0.999])).tolist()
+    spare = 0.15 * (high - low) + 2 / small
+    return low - spare, high + spare
+
+
+def _at_scale(network: DispOccNet, pictures: Tensor, scale: float, span: tuple[float, float]) -> Estimate:
+    """Disparity stays in the pictures' own pixels."""
+    height, width = (max(1, round(side * scale / MULTIPLE)) * MULTIPLE for side in pictures.shape[2:])
+    scale = width / pictures.shape[3]
+    length = max(2, math.ceil((span[1] - span[0]) * scale / MULTIPLE)) * MULTIPLE
+    start = 2 * round(((span[0] + span[1]) * scale - length) / 4)
+    start = min(max(start, -length - width // 2), width // 2)
+    working = torch.stack([resized(picture, (height, width)) for picture in pictures])
+    disparity, logit = network(working, range(start, start + length))[0][-1]
+    return Estimate(disparity / scale, logit)
