@@ -13,7 +13,7 @@ from ..core.timeline import choose_frames, format_range, parse_frames, plan_run
 from . import compositor, folders, gallery
 from .camera import shot_range
 from .keyframes import strength_keys
-from .mattes import matte_options
+from .mattes import matte_options, needed_passes
 from .passes import render_passes, rendered_layers
 from .preferences import vgg_options
 from .saved_state import was_rendered_from
@@ -68,7 +68,7 @@ def render(scene: SceneRef, frames: str | None = None, state: str = "", redo: bo
     others = {*shared, *plan_run(shot, [number for number in shared if number < wanted[0]], remembers).read}
     needed = set(plan_run(shot, wanted, remembers).read) - others | set(wanted)
     due = {n for n in needed if (redo and n in wanted) or not was_rendered_from(target.for_frame(n), state)}
-    yield from render_passes(scene(), sorted(due), target, state)
+    yield from render_passes(scene(), sorted(due), target, needed_passes(scene()), state)
     return f"Rendered {_count(due)}." + (f" Kept {_count(needed - due)}, as current." if needed - due else "")
 
 

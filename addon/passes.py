@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,6 @@ from ..core.io.atomic import atomic_write
 from ..core.io.pattern import Pattern
 from ..core.stamp import GEOMETRY_FOLDER
 from .camera import cameras_of, has_separate_cameras, stamp_of
-from .mattes import needed_passes
 from .overrides import overridden, sixteen_bit
 from .tasks import Cancelled, Job
 from .viewing import scene_linear_space
@@ -56,13 +55,16 @@ def rendered_layers(scene: Any) -> list[str]:
     raise StereoStyleError(f"Scene {scene.name!r} has no view layer to render. Turn on Use for Rendering.")
 
 
-def render_passes(scene: Any, frames: Sequence[int], target: Pattern, state: str = "") -> Job[None]:
+def render_passes(
+    scene: Any, frames: Sequence[int], target: Pattern, extra: Mapping[str, bool], state: str = ""
+) -> Job[None]:
+    """`extra` holds further passes to turn on."""
     _check_scene(scene)
     with ExitStack() as stack:
         stack.callback(_go_to, scene, scene.frame_current, scene.frame_subframe)
         # Blender expands # and {} in its output path, so it never sees the user's.
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=bpy.app.tempdir))) / "frame.exr"
-        _override_output(stack, scene, scratch)
+        _override_output(stack, scene, scratch, extra)
         for done, number in enumerate(frames):
             scene.frame_set(number)
             layer = scene.view_layers[rendered_layers(scene)[0]]
@@ -95,7 +97,7 @@ def _go_to(scene: Any, frame: int, subframe: float) -> None:
         scene.frame_set(frame, subframe=subframe)
 
 
-def _override_output(stack: ExitStack, scene: Any, file: Path) -> None:
+def _override_output(stack: ExitStack, scene: Any, file: Path, extra: Mapping[str, bool]) -> None:
     output = scene.render.image_settings
     # Turning a colour override off would lose it, so it is pointed at the scene's own space instead.
     has_override = output.color_management == "OVERRIDE"
@@ -122,7 +124,7 @@ def _override_output(stack: ExitStack, scene: Any, file: Path) -> None:
     )
     for layer in scene.view_layers:
         stack.enter_context(overridden(layer, use_pass_combined=True, use_pass_z=True, use_pass_vector=True))
-        stack.enter_context(overridden(layer, **needed_passes(scene)))
+        stack.enter_context(overridden(layer, **extra))
         if has_separate_cameras(scene):
             # The stamp has no room for each camera, so they are solved from this.
             stack.enter_context(overridden(layer, use_pass_position=True))

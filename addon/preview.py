@@ -32,7 +32,7 @@ def preview_frame(scene: SceneRef, render_first: bool) -> Job[str]:
         if source is None:
             yield check_worker(scene(), scratch)
             source = Pattern(scratch / f"preview-{identity}.exr")
-            yield from render_passes(scene(), [scene().frame_current], source)
+            yield from render_passes(scene(), [scene().frame_current], source, needed_passes(scene()))
         _sources[identity] = source, scene().frame_current, passes
     source, frame, _ = _sources[identity]
     picture = scratch / "preview.png"

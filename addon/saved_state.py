@@ -32,4 +32,4 @@ def was_rendered_from(path: Path, state: str) -> bool:
     if not (state and path.is_file()):
         return False
     with path.open("rb") as file:
-        return f'"scene":"{state}"'.encode() in file.read(_HEADER_BYTES)
+        return f'"{state}"'.encode() in file.read(_HEADER_BYTES)

@@ -1,59 +1,84 @@
-"""The whole job, file to file, beside Johnson's network alone. Linux only: it reads the child's peak memory.
+"""The whole default job, file to file, beside Johnson's network alone under each engine.
 
 python -m benchmarks.speed
 """
 
-import os
-import subprocess
-import sys
+import argparse
+import cProfile
+import pstats
 import tempfile
 import time
 from pathlib import Path
 
-from .shots import rendered
+import OpenEXR
+import stereostyle
+import torch
+from stereostyle.device import choose_precision
+from stereostyle.io.exr import write_exr
+from stereostyle.io.exr_layout import exr_parts
+from stereostyle.settings import Settings
+
+from .peers import peers
+from .shots import windmill
+from .timing import command, heading, row, seconds
 
 _FRAMES = 6
-_JOHNSON = """
-import time, torch
-from stereostyle.networks.johnson import JohnsonNet
-network, view, times = JohnsonNet(), torch.rand(1, 3, 1080, 1920), []
-with torch.inference_mode():
-    for _ in range(3):
-        began = time.perf_counter()
-        network(view, None)
-        times.append(time.perf_counter() - began)
-print(2 * min(times))
-"""
+# Each stage's functions, as the end of a file's path and a name.
+_STAGES = {
+    "Read": [("reader.py", "read")],
+    "Geometry": [("linker.py", "between"), ("linker.py", "to_previous")],
+    "Style network": [("brush.py", "_in_tiles")],
+    "Noise and comb": [("surface_noise.py", "for_all"), ("surface_noise.py", "advance"), ("comb.py", "combed")],
+    "Mask network": [("transfer.py", "__init__")],
+    "Warps": [("transfer.py", "carried"), ("transfer.py", "carried_at")],
+    "Colour": [("plate.py", "__init__"), ("plate.py", "with_paint")],
+    "Write": [("exr.py", "write_exr"), ("exr_layout.py", "exr_parts")],
+}
 
 
-def _timed_command(*arguments: str | Path) -> tuple[float, float]:
-    """Seconds from launch to exit, and peak gigabytes."""
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "stereostyle", *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+def _against_peers(height: int, output: Path) -> None:
+    shot, tries = windmill(height), 1 if height > 1080 else 2
+    heading(f"{height * 16 // 9}x{height} stereo", "Seconds a frame", "Against the fastest peer", "Peak memory")
+    times = []
+    for name, view in peers(height, height * 16 // 9):
+        # A first call may compile.
+        times.append(2 * seconds(view, tries + (name != "PyTorch fp32")))
+        row(f"Johnson's network alone, {name}", f"{times[-1]:.2f}", "", "")
+    has_half = choose_precision(Settings(), torch.device("cpu")) != torch.float32
+    for name, precision in [("default", "auto"), *[("bf16 off", "full")] * has_half]:
+        options = "-o", output, "--overwrite", "--device=cpu", f"--precision={precision}"
+        cost = min(command("stylize", shot, *options) for _ in range(tries))
+        each = cost.seconds / _FRAMES
+        row(f"`stylize`, {name}", f"{each:.2f}", f"{min(times) / each:.1f}x faster", f"{cost.gigabytes:.2f} GB")
+
+
+def _by_stage(height: int, output: Path) -> list[float]:
+    """For a shot's third frame, on one thread, so that the stages add up."""
+    frames, profile = (
+        stereostyle.stylize_frames(stereostyle.read_frames(windmill(height)), device="cpu"),
+        cProfile.Profile(time.process_time),
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, process.args)
-    return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e9
+    next(frames), next(frames)
+    with profile:
+        write_exr(output, exr_parts(next(frames), ["left", "right"], Settings(), {}))
+    stats = pstats.Stats(profile)
+    spent = {(Path(file).name, name): entry[3] for (file, _, name), entry in stats.stats.items()}  # type: ignore[attr-defined]
+    stages = [sum(spent.get(function, 0) for function in functions) for functions in _STAGES.values()]
+    return [*stages, stats.total_tt - sum(stages)]  # type: ignore[attr-defined]
 
 
 def main() -> None:
-    shot = rendered("windmill", 1920, _FRAMES, 2)
-    johnson = float(subprocess.check_output([sys.executable, "-c", _JOHNSON]))
-    print("| 1920x1080 stereo | Seconds a frame | Against Johnson | Peak memory |\n|---|---|---|---|")
-    print(f"| Johnson's network alone, fp32 PyTorch | {johnson:.1f} | | |")
-    jobs = {
-        "default": [],
-        "ACES view": ["--ocio", "ocio://cg-config-v2.2.0_aces-v1.3_ocio-v2.4", "--view", "ACES 1.0 - SDR Video"],
-        "`independent`": ["--method", "independent"],
-    }
-    for name, options in jobs.items():
-        with tempfile.TemporaryDirectory() as folder:
-            output = Path(folder) / "painted.####.exr"
-            runs = [_timed_command("stylize", shot, "-o", output, *options) for _ in range(3)]
-        seconds, memory = min(run[0] for run in runs) / _FRAMES, max(run[1] for run in runs)
-        print(f"| `stylize`, {name} | {seconds:.2f} | {johnson / seconds:.1f}x faster | {memory:.2f} GB |", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--heights", type=int, nargs="+", choices=(540, 1080, 2160), default=(540, 1080, 2160))
+    heights = parser.parse_args().heights
+    with tempfile.TemporaryDirectory() as folder:
+        for height in heights:
+            _against_peers(height, Path(folder) / "painted.####.exr")
+        torch.set_num_threads(1)
+        OpenEXR.set_global_thread_count(0)
+        heading("Seconds of one core", *_STAGES, "The rest")
+        for height in heights:
+            row(f"{height} lines", *(f"{each:.2f}" for each in _by_stage(height, Path(folder) / "one.exr")))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,11 @@ def mixed(matrix: Tensor, image: Tensor) -> Tensor:
 
 
 def halved(image: Tensor) -> Tensor:
-    return F.avg_pool2d(image, 2, ceil_mode=True)
+    # On the CPU, sums of slices are several times quicker than pooling.
+    if image.shape[-1] % 2 or image.shape[-2] % 2:
+        return F.avg_pool2d(image, 2, ceil_mode=True)
+    rows = image[..., ::2, :] + image[..., 1::2, :]
+    return (rows[..., ::2] + rows[..., 1::2]).mul_(0.25)
 
 
 def blurred(image: Tensor, sigma: float) -> Tensor:

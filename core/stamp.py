@@ -1,6 +1,7 @@
 """What the add-on knows about a frame and Blender does not write. It travels in the EXR's Note."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,6 +12,8 @@ from .timeline import format_range, parse_range
 FORMAT_VERSION = 2
 GEOMETRY_FOLDER = "geometry"
 _PREFIX = "stereostyle:"
+# Blender 4.5 cuts a longer one short. A stamp that would not fit goes without keys, so new fields go last.
+_LONGEST_NOTE = 500
 _ROUND = ("panorama", "panorama_height", "spherical", "panorama_centre", "pole_merge")
 
 
@@ -38,28 +41,36 @@ class Stamp:
     scene: str = ""
 
     def to_note(self) -> str:
-        fields = {
-            **vars(self),
-            "rig": {name: value for name, value in vars(self.rig).items() if self.rig.panorama or name not in _ROUND},
-            "shot": format_range(self.shot),
-        }
-        # Blender cuts the note at 767 characters, and its own numbers hold only seven digits.
-        rounded = json.loads(json.dumps(fields), parse_float=lambda digits: float(f"{float(digits):.7g}"))
-        return _PREFIX + json.dumps({"format": FORMAT_VERSION, **rounded}, separators=(",", ":"))
+        rig = {name: value for name, value in vars(self.rig).items() if self.rig.panorama or name not in _ROUND}
+        fields = {"format": FORMAT_VERSION, **vars(self), "rig": rig, "shot": format_range(self.shot)}
+        if len(note := _as_note(fields)) <= _LONGEST_NOTE:
+            return note
+        return _as_note(list((fields | {"rig": list(vars(self.rig).values())}).values()))
 
     @classmethod
     def from_note(cls, note: object, source: str) -> Self | None:
         """None for a note that is the user's own."""
-        if not isinstance(note, str) or not note.startswith(_PREFIX + "{"):
+        if not isinstance(note, str) or not note.startswith((_PREFIX + "{", _PREFIX + "[")):
             return None
         try:
-            fields = json.loads(note.removeprefix(_PREFIX))
+            fields = _named(json.loads(note.removeprefix(_PREFIX)), ["format", *cls.__dataclass_fields__])
             if fields.pop("format") > FORMAT_VERSION:
                 raise StereoStyleError(f"{source}: stamped by a newer StereoStyle. Upgrade to read it.")
-            rig: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in fields["rig"].items()}
-            parsed = {"rig": Rig(**rig), "shot": parse_range(fields["shot"]), "rotation": tuple(fields["rotation"])}
-            return cls(**fields | parsed)
+            rig = Rig(**_named(fields["rig"], Rig.__dataclass_fields__))
+            return cls(**fields | {"rig": rig, "shot": parse_range(fields["shot"])})
         except (ValueError, KeyError, TypeError) as error:
             raise StereoStyleError(
                 f"{source}: the StereoStyle stamp in its Note is damaged. Render it again."
             ) from error
+
+
+def _as_note(fields: object) -> str:
+    # Blender's own numbers hold only seven digits.
+    rounded = json.loads(json.dumps(fields), parse_float=lambda digits: float(f"{float(digits):.7g}"))
+    return _PREFIX + json.dumps(rounded, separators=(",", ":"))
+
+
+def _named(fields: Any, names: Iterable[str]) -> dict[str, Any]:
+    """From either form of the stamp."""
+    pairs = fields.items() if isinstance(fields, dict) else zip(names, fields, strict=False)
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in pairs}

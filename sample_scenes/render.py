@@ -26,19 +26,25 @@ def main() -> None:
     parser.add_argument("scene", choices=("windmill", "parlour", "dancer", "jumble"))
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--width", type=int, default=960)
+    parser.add_argument("--height", type=int, help="Default: 9/16 of the width.")
     parser.add_argument("--frames", type=int, default=24)
     parser.add_argument("--samples", type=int)
     parser.add_argument("--seed", type=int, help="Which jumble to build.")
+    parser.add_argument(
+        "--right-eye", type=float, default=1, help="Its distance from the left, as a share of the rig's."
+    )
     arguments = parser.parse_args()
 
     build = importlib.import_module(f"sample_scenes.{arguments.scene}").build
     scene = build() if arguments.seed is None else build(arguments.seed)
     scene.render.resolution_x, scene.render.resolution_y = arguments.width, arguments.width * 9 // 16
+    scene.camera.data.stereo.interocular_distance *= arguments.right_eye
+    scene.render.resolution_y = arguments.height or scene.render.resolution_y
     scene.frame_end = arguments.frames
     scene.cycles.samples = arguments.samples or scene.cycles.samples
     _from_extension("addon.prepare").prepare_scene(scene)
     pattern = _from_extension("core.io.pattern").Pattern(arguments.output / f"{arguments.scene}.####.exr")
-    job = _from_extension("addon.passes").render_passes(scene, range(1, arguments.frames + 1), pattern)
+    job = _from_extension("addon.passes").render_passes(scene, range(1, arguments.frames + 1), pattern, {})
     _from_extension("addon.tasks").Task(job, interactive=False).finish(lambda *_: None)
 
 

@@ -9,8 +9,8 @@ from ..stamp import Stamp
 from ..tensors import to_tensor
 from .correspondence import Correspondence
 from .panorama import Panorama
-from .reproject import SKY_DEPTH, depth_tensor, reprojected_offset
-from .rig import Matrix, Reprojection, rotation_matrix
+from .reproject import SKY_DEPTH, depth_tensor, sky_offset
+from .rig import Matrix, rotation_matrix
 from .sky import with_guessed_sky
 from .splat import splat
 from .stereo import rig_of
@@ -58,8 +58,7 @@ def _offset(frame: Frame, other: Frame, eye: str, vectors: Pixels, device: torch
         sky = Panorama(rig_of(frame, {}), frame.size, device).sky_offset(turn)
     else:
         here, there = (_world_to_screen(stamp, eye, frame.size) for stamp in (frame.stamp, other.stamp))
-        far = offset.new_full((1, 1, 1), SKY_DEPTH).expand(1, *frame.size)
-        sky = reprojected_offset(Reprojection(there @ np.linalg.inv(here)), far)
+        sky = sky_offset(there @ np.linalg.inv(here), frame.size, device)
     return torch.where(depth_tensor(depth, device) >= min(frame.stamp.far * 0.999, SKY_DEPTH), sky, offset)
 
 

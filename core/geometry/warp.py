@@ -35,8 +35,8 @@ def sample(image: Tensor, position: Tensor, mode: Interpolation) -> Tensor:
     channels, height, width = image.shape
     rows, columns = position.shape[1:]
     bands = in_bands(rows)
-    grid = position.new_empty(rows, columns, 2)
-    for axis, extent in enumerate((width, height)):
-        grid[..., axis] = (position[axis] + 0.5).mul_(2 / extent).sub_(1).clamp_(-2, 2)
-    result = F.grid_sample(image.expand(bands, -1, -1, -1), grid.view(bands, -1, columns, 2), mode, "border", False)
+    pixel = position.new_tensor([[[2 / width]], [[2 / height]]])
+    # It stays planar in memory, which grid_sample reads as quickly and is far quicker to make.
+    grid = torch.addcmul(pixel / 2 - 1, position, pixel).clamp_(-2, 2).permute(1, 2, 0).unflatten(0, (bands, -1))
+    result = F.grid_sample(image.expand(bands, -1, -1, -1), grid, mode, "border", False)
     return result.transpose(0, 1).reshape(channels, rows, columns)

@@ -30,6 +30,10 @@ class Pictures:
     # With three views or more: from each following view to the follower before it.
     to_neighbour: Mapping[str, Correspondence]
 
+    @property
+    def leader(self) -> str:
+        return next(iter(self.by_view))
+
 
 @dataclass(frozen=True)
 class Painted:

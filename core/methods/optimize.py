@@ -31,20 +31,20 @@ class Optimize:
         self._memories: list[Tensor] = []
 
     def advance(self, motion: Motion) -> None:
-        self._motion = motion
         self._noise.advance(motion)
+        self._past.advance(motion)
 
     def paint(self, frame: Pictures) -> Painted:
-        pictures, to_other_eye = frame.by_view, frame.links
-        self._past.turn_to(self._motion, pictures)
+        pictures = frame.by_view
+        self._past.turn_to(pictures)
         self._contents = [self._loss.content_of(_large_enough(picture)) for picture in pictures.values()]
-        self._links = [to_other_eye[view] for view in pictures if to_other_eye]
-        height, width = self._motion.size
-        noise = torch.stack(list(self._noise.for_all(list(pictures), to_other_eye).values())).sum(1, keepdim=True)
+        self._links = [frame.links[view] for view in pictures if frame.links]
+        _, height, width = pictures[frame.leader].shape
+        noise = torch.stack(list(self._noise.for_all(frame).values())).sum(1, keepdim=True)
         noise = F.interpolate(noise, scale_factor=SPACING, mode="bilinear")[..., :height, :width]
         start = torch.stack(list(pictures.values())) + _SEED_NOISE * noise
 
-        onward = {view: self._past.onward(view) for view in self._past.links}
+        onward = self._past.onward
         if not onward:
             self._memories = [self._optimized(start, start, start.new_zeros(()), self._iterations)] * 2
         for index, alive in enumerate(self._past.alive if onward else ()):
@@ -54,8 +54,8 @@ class Optimize:
             )
             iterations = max(1, round(self._iterations * (_FOLLOWING_SHARE if alive else 1)))
             self._memories[index] = self._optimized(start.lerp(carried, share), carried, share, iterations)
-        paint = self._memories[0].lerp(self._memories[1], self._past.second_weight)
-        return Painted(dict(zip(pictures, paint, strict=True)), {view: way.share for view, way in onward.items()})
+        paint = self._past.faded(torch.stack(self._memories))
+        return Painted(dict(zip(pictures, paint, strict=True)), self._past.history)
 
     def _optimized(self, start: Tensor, carried: Tensor, share: Tensor, iterations: int) -> Tensor:
         """Minimise eq. 1, plus eq. 8 against `carried` as far as its `share` goes."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import torch
 from torch import Tensor
 
 from ..geometry.correspondence import Correspondence
@@ -13,25 +14,41 @@ from .transfer import Transfer
 
 
 class Past:
-    """A method keeps two memories. This says which of them live on in a frame, and how they get there."""
+    """A method keeps two memories, along a tensor's first axis. A frame with no past has one, which stands for both.
+
+    This says which of them live on in a frame, how they get there, and how they are mixed.
+    """
 
     def __init__(self) -> None:
         self._pictures: Mapping[str, Tensor] = {}
-        self._tick: int | None = None
+        self._painted_tick: int | None = None
 
-    def turn_to(self, motion: Motion, pictures: Mapping[str, Tensor]) -> None:
-        """Call once for each frame that is painted."""
-        self.links = motion.to_previous if self._tick == motion.tick - 1 else {}
-        self._before, self._pictures = self._pictures, {view: shrunk(picture) for view, picture in pictures.items()}
+    def advance(self, motion: Motion) -> None:
         self._tick = motion.tick
+        self.links = motion.to_previous if self._painted_tick == motion.tick - 1 else {}
         self.alive = [bool(self.links) and age > 0 for age in PAINT_CYCLE.ages(motion.tick)]
-        self.second_weight = PAINT_CYCLE.second_weight(motion.tick)
+        self.onward: dict[str, Transfer] = {}
 
-    def onward(self, view: str) -> Transfer:
-        return self._transfer(self.links[view], self._pictures[view], self._before[view], stereo=False)
+    def turn_to(self, pictures: Mapping[str, Tensor]) -> None:
+        """Call once for each frame that is painted."""
+        before, self._pictures = self._pictures, {view: shrunk(picture) for view, picture in pictures.items()}
+        self._painted_tick = self._tick
+        self.onward = {view: self._transfer(view, link, before[view], False) for view, link in self.links.items()}
 
-    def across(self, view: str, leader: str, link: Correspondence) -> Transfer:
-        return self._transfer(link, self._pictures[view], self._pictures[leader], stereo=True)
+    @property
+    def history(self) -> dict[str, Tensor]:
+        return {view: transfer.share for view, transfer in self.onward.items()}
 
-    def _transfer(self, link: Correspondence, picture: Tensor, other: Tensor, stereo: bool) -> Transfer:
-        return Transfer(shipped(MaskNet, picture.device), link, picture, other, stereo)
+    def across(self, view: str, other: str, link: Correspondence) -> Transfer:
+        return self._transfer(view, link, self._pictures[other], stereo=True)
+
+    def refreshed(self, carried: Tensor, fresh: Tensor, share: Tensor) -> Tensor:
+        """Both memories, from those that were `carried` here."""
+        memories = zip((carried[0], carried[-1]), self.alive, strict=True)
+        return torch.stack([fresh.lerp(memory, share) if alive else fresh for memory, alive in memories])
+
+    def faded(self, memories: Tensor) -> Tensor:
+        return memories[0].lerp(memories[-1], PAINT_CYCLE.second_weight(self._tick))
+
+    def _transfer(self, view: str, link: Correspondence, other: Tensor, stereo: bool) -> Transfer:
+        return Transfer(shipped(MaskNet, other.device), link, self._pictures[view], other, stereo)

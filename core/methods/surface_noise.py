@@ -1,7 +1,7 @@
 """Noise that sticks to surfaces, so that the network chooses the same strokes for them each time."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import torch
 from torch import Tensor
@@ -9,7 +9,7 @@ from torch import Tensor
 from ..geometry.correspondence import Correspondence
 from ..networks.noise import SPACING, NoiseField
 from ..timeline import NOISE_CYCLE
-from .base import Motion
+from .base import Motion, Pictures
 
 
 class SurfaceNoise:
@@ -51,9 +51,9 @@ class SurfaceNoise:
         )
         return self._field.mix(first, second, self._weight)
 
-    def for_all(self, views: Sequence[str], to_other_eye: Mapping[str, Correspondence]) -> dict[str, Tensor]:
-        leader, *followers = views
-        return {leader: self.for_leader()} | {view: self.for_follower(view, to_other_eye[view]) for view in followers}
+    def for_all(self, pictures: Pictures) -> dict[str, Tensor]:
+        leader, *followers = pictures.by_view
+        return {leader: self.for_leader()} | {view: self.for_follower(view, pictures.links[view]) for view in followers}
 
     def _carried(self, memory: int) -> Tensor:
         leader, link = next(iter(self._to_previous.items()))

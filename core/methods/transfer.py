@@ -41,10 +41,12 @@ class Transfer:
         # (1, H, W): the other picture's share in the paint.
         self.share = full[1:] * link.visible
 
-    def carried(self, paints: Tensor) -> Tensor:
-        """The other picture's (3N, H, W) paints. Small changes of light are passed on, so that fades do not lag."""
-        return self._link.warp(paints, self._mode).add_(self._brightening).clamp_(0, 1)
+    def carried(self, paints: Tensor, mode: Interpolation | None = None) -> Tensor:
+        """The other picture's (..., 3, H, W) paints. Small changes of light are passed on, so that fades do not lag."""
+        moved = self._link.warp(paints.flatten(0, -3), mode or self._mode)
+        return moved.add_(self._brightening).clamp_(0, 1).view(paints.shape)
 
     def carried_at(self, paints: Tensor, pixels: Tensor) -> Tensor:
-        """Between frames, the (3N, M) values of `carried` at (2, M) rows and columns."""
-        return self._link.warp_at(paints, pixels).add_(self._brightening[:, *pixels]).clamp_(0, 1)
+        """Between frames, the (N, 3, M) values of `carried` at (2, M) rows and columns."""
+        moved = self._link.warp_at(paints.flatten(0, 1), pixels)
+        return moved.add_(self._brightening[:, *pixels]).clamp_(0, 1).unflatten(0, paints.shape[:2])

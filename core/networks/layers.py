@@ -23,10 +23,12 @@ class DoublingConv(nn.Conv2d):
 
     def forward(self, input: Tensor) -> Tensor:
         taps = self.weight.new_tensor(_DOUBLED_TAPS)
-        kernel = torch.einsum("oiyx,pay,qbx->opqiab", self.weight, taps, taps).flatten(0, 2)
-        return F.pixel_shuffle(
-            F.conv2d(input, kernel, None if self.bias is None else self.bias.repeat_interleave(4)), 2
-        )
+        kernel = torch.einsum("oiyx,pay,qbx->pqoiab", self.weight, taps, taps).flatten(0, 2)
+        quarters = F.conv2d(input, kernel, None if self.bias is None else self.bias.repeat(4))
+        # With channels last, this moves whole pixels, which is several times quicker than pixel_shuffle.
+        batch, _, height, width = quarters.shape
+        rows = quarters.permute(0, 2, 3, 1).unflatten(3, (2, -1)).transpose(2, 3)
+        return rows.reshape(batch, 2 * height, 2 * width, -1).permute(0, 3, 1, 2)
 
 
 class NormedConv(nn.Module):

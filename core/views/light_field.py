@@ -41,8 +41,9 @@ class LightField:
             place: Layered(_compressed(view, self._size, device), widened(_at_size(disparity, self._size)))
             for place, view, disparity in zip(places, frame.views.values(), disparities, strict=True)
         }
-        # A cubic overshoots beside a lamp, and must not make light that is darker than any there was.
-        self._darkest = torch.stack([source.image[:3].min() for source in self._sources.values()]).min()
+        # A cubic overshoots beside a lamp, and must not make light that is beyond any there was.
+        extremes = [float(end) for source in self._sources.values() for end in source.image[:3].aminmax()]
+        self._darkest, self._brightest = min(extremes), max(extremes)
         shift = settings.parallax_shift / 100 * frame.size[1] / (frame.border[2] - frame.border[0])
         if settings.screen_depth:
             if self._line is None:
@@ -59,8 +60,9 @@ class LightField:
             return View(own.color, None if self._line is None else own.depth)
         moved = [self._parts.synthesis(source, place - at, shift) for at, source in self._sources.items()]
         image, disparity = completed(blended(moved, min(1, max(0, place))), self._parts.inpainter_for(self._settings))
-        light = image[:3].maximum(self._darkest)
-        color = torch.cat([light.abs().expm1_().copysign_(light), image[3:].clamp_(0, 1)])
+        color = image.clamp(self._darkest, self._brightest)
+        color[3:] = image[3:].clamp(0, 1)
+        color[:3] = color[:3].abs().exp_().sub_(1).copysign_(color[:3])
         return View(to_pixels(color, half=self._first.color.itemsize == 2), self._depth(disparity))
 
     def _depth(self, disparity: Tensor) -> Pixels | None:

@@ -82,7 +82,7 @@ def test_every_control_has_a_tooltip(addon):
     controls = [
         p for group in groups for p in group.properties if p.is_runtime and not p.is_hidden and p.name != "Name"
     ]
-    assert len(operators) == 11
+    assert len(operators) == 12
     assert [item.identifier for item in (*operators, *controls) if len(item.description) < 12] == []
 
 
@@ -281,3 +281,9 @@ def test_the_runtime_installs_from_wheels_and_outlasts_a_failed_repair(no_runtim
     assert list(runtime.parent.glob("runtime*")) == [runtime]
     addon.worker.stop()
     shutil.rmtree(runtime)
+
+
+def test_the_sample_scenes_render_from_a_checkout(tmp_path):
+    arguments = ["jumble", "-o", tmp_path, "--width=32", "--frames=1", "--samples=1"]
+    subprocess.run([sys.executable, "-m", "sample_scenes.render", *arguments], cwd=scenes.REPOSITORY, check=True)
+    assert exr_files.read(tmp_path / "jumble.0001.exr")[1]["ViewLayer.Depth.right.Z"].shape == (18, 32)

@@ -92,6 +92,20 @@ def test_a_first_format_stamp_opens_whole():
     assert Stamp.from_note(note, "shot.exr").to_note() == note.replace('"format":1', '"format":2')[:-1] + added
 
 
+def test_the_fullest_stamp_fits_blenders_note_and_keeps_its_order():
+    note = (
+        'stereostyle:[2,[0.1234567,12.34567,"parallel","center",123.4567,36.12345,24.12345,"horizontal",-0.1234567,'
+        "-0.1234567,1.234567,12.34567,359.1234,179.1234,false,[-12.345,-12.345],[60.12,75.12],"
+        '[0.1234567,0.1234567,0.7654321,0.7654321]],"-100001-100099x2",[-0.1234567,-0.1234567,-0.1234567,-0.1234567],'
+        '1000.123,"BLENDER_EEVEE_NEXT",true,0.01234567,12.34567,true,0.33,true,"0123456789ab"]'
+    )
+    stamp = Stamp.from_note(note, "shot.exr")
+    assert (stamp.rig.lens, stamp.rig.pole_merge, stamp.rig.border[3]) == (123.4567, (60.12, 75.12), 0.7654321)
+    assert (stamp.far, stamp.focus, stamp.scale, stamp.scene) == (1000.123, 12.34567, 0.33, "0123456789ab")
+    assert stamp.to_note() == note
+    assert len(note) < 500
+
+
 def test_other_notes_are_ignored_and_broken_stamps_named():
     assert Stamp.from_note("v003, for review", "shot.exr") is None
     with pytest.raises(StereoStyleError, match=r"shot\.exr.*damaged"):

@@ -121,14 +121,14 @@ def test_passes_that_disagree_with_the_pictures_are_noticed(tmp_path):
 
 def test_depth_from_another_frame_is_noticed(tmp_path):
     y, x = np.mgrid[:96, :160]
-    slope = {eye: shots.texture(x + (2 + y / 8) * (eye == "right"), y, 3) for eye in ("left", "right")}
+    slope = {eye: shots.texture(x + (2 + y / 4) * (eye == "right"), y, 3) for eye in ("left", "right")}
     channels = {
         eye: dict(zip("RGB", np.float32(color).transpose(2, 0, 1), strict=True)) | {"Z": FRAMES[0].views[eye].depth}
         for eye, color in slope.items()
     }
     (result,) = stereostyle.stylize(shots.write_views(tmp_path / "a.exr", channels), tmp_path / "out.exr")
     assert read_record(result)["matched_by"]["eyes"] == "an estimate, since depth disagrees with the pictures"
-    assert np.median(np.abs(exr_files.read(result)[1]["disparityL.x"] + 2 + y / 8)) < 0.3
+    assert np.median(np.abs(exr_files.read(result)[1]["disparityL.x"] + 2 + y / 4)) < 0.3
 
 
 def test_data_windows_may_differ_between_eyes_and_frames(tmp_path):
