@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import StereoStyleError
-from ..core.geometry.rig import Rig
+from ..core.rig import Rig
 from ..core.stamp import Stamp
 
 

@@ -17,13 +17,15 @@ from numpy.typing import NDArray
 from stereostyle import Frame, View
 from stereostyle.choices import FlowName
 from stereostyle.color.view import Srgb
+from stereostyle.estimation.disparity import estimate_disparity
 from stereostyle.estimation.flow import estimate_flow
+from stereostyle.estimation.tracks import Tracks
 from stereostyle.geometry.correspondence import Correspondence
 from stereostyle.geometry.stereo import Links
 from stereostyle.jobs.measure import sharpness, warp_error
-from stereostyle.linker import Linker
+from stereostyle.networks.dispoccnet import DispOccNet
 from stereostyle.networks.johnson import JohnsonNet
-from stereostyle.settings import Source
+from stereostyle.networks.shipped import shipped
 from stereostyle.tensors import to_pixels, to_tensor
 
 from .stereo_sets import TruePair, flying_things, middlebury, sintel
@@ -51,7 +53,9 @@ def _frame(pair: TruePair) -> Frame:
 
 
 def _estimate(frame: Frame) -> Links:
-    return Linker(Source(), _CPU).between(frame, "left", "right")[0]
+    left, right = (view.color for view in frame.views.values())
+    pictures = Srgb().to_display(to_tensor(left, _CPU)), Srgb().to_display(to_tensor(right, _CPU))
+    return estimate_disparity(shipped(DispOccNet, _CPU), *pictures, Tracks.between(left, right))
 
 
 def _f_score(link: Correspondence, pair: TruePair) -> float:

@@ -88,7 +88,13 @@ class Linker:
     def _estimated(self, frame: Frame, left: str, right: str, tracks: Tracks) -> Links:
         weights = Path(self._settings.estimator).expanduser() if self._settings.estimator else None
         pictures = self._seen(frame, left), self._seen(frame, right)
-        return estimate_disparity(shipped(DispOccNet, self._device, weights), *pictures, tracks)
+        links = estimate_disparity(shipped(DispOccNet, self._device, weights), *pictures, tracks)
+        # Where the two eyes' estimates contradict each other, neither is sure, and each eye keeps its own paint.
+        checked = both_ways(links[0].offset, links[1].offset, _ESTIMATE_SLACK)
+        there, back = (
+            Correspondence(a.offset, a.visible & b.visible, False) for a, b in zip(links, checked, strict=True)
+        )
+        return there, back
 
     def to_previous(self, frame: Frame, previous: Frame, view: str) -> tuple[Correspondence | None, str]:
         """The link is None across a cut."""

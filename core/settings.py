@@ -97,7 +97,7 @@ class Source(Passes):
     display: str | None = option(None, "The OpenColorIO display. Default: the config's.")
     look: str | None = option(None, "An OpenColorIO look, applied before the view.")
     exposure: float = option(0.0, "The viewer's exposure, in stops.", -32, 32)
-    # Fields of geometry.rig.Rig. They override the stamp; with neither, the rig is fitted to each frame.
+    # Fields of rig.Rig. They override the stamp; with neither, the rig is fitted to each frame.
     rig: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

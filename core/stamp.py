@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from .errors import StereoStyleError
-from .geometry.rig import Rig
+from .rig import Rig
 from .timeline import format_range, parse_range
 
 FORMAT_VERSION = 2

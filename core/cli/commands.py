@@ -6,8 +6,8 @@ import json
 from typing import Any
 
 from .. import catalog
-from ..geometry.rig import Rig
 from ..progress import Progress
+from ..rig import Rig
 from ..settings import Compute, ExportSettings, FarmSettings, Settings, Source, TrainingSettings
 from .flags import given, given_mattes
 from .reports import describe_measurement, describe_render, describe_written

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..geometry.rig import Rig
 from ..options import options_of
 from ..progress import Progress
+from ..rig import Rig
 from ..settings import (
     Compute,
     ExportSettings,

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..choices import Primaries
 from ..errors import StereoStyleError
-from ..geometry.rig import Matrix
+from ..rig import Matrix
 
 _D65, _ACES_WHITE = (0.3127, 0.329), (0.32168, 0.33767)
 # The x and y of red, green, blue and white.

@@ -2,6 +2,8 @@
 
 import math
 
+import cv2
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -21,6 +23,8 @@ _SURVEY_WIDTH = 256
 # Of the width, either way.
 _REACH = 0.25
 _NEGLIGIBLE_DROP = 0.25
+# In pixels of disparity. No slope is this steep.
+_STEP = 2.0
 
 
 @torch.no_grad()
@@ -42,9 +46,22 @@ def estimate_disparity(network: DispOccNet, left: Tensor, right: Tensor, tracks:
     links = []
     for (disparity, logit), sign in zip(maps[:, :, None], (1, -1), strict=True):
         hidden = logit > OCCLUDED_FROM
-        offset = sign * torch.cat([filled_from_behind(disparity, hidden), slide[1:]])
+        across = _without_specks(filled_from_behind(_with_sharp_steps(disparity), hidden))
+        offset = sign * torch.cat([across, slide[1:]])
         links.append(Correspondence(offset, ~hidden).within_picture())
     return links[0], links[1]
+
+
+def _with_sharp_steps(disparity: Tensor) -> Tensor:
+    """A pixel whose disparity is between those of two surfaces belongs to neither, and takes the nearer value."""
+    plane, square = disparity[0].cpu().numpy(), np.ones((5, 5), np.uint8)
+    low, high = (torch.from_numpy(grow(plane, square)).to(disparity) for grow in (cv2.erode, cv2.dilate))
+    is_between = (disparity - low > _STEP / 2) & (high - disparity > _STEP / 2) & (high - low > 2 * _STEP)
+    return torch.where(disparity - low < high - disparity, low, high).where(is_between, disparity)
+
+
+def _without_specks(disparity: Tensor) -> Tensor:
+    return torch.from_numpy(cv2.medianBlur(disparity[0].cpu().numpy(), 5))[None].to(disparity)
 
 
 def _disparities_present(network: DispOccNet, pictures: Tensor, scale: float) -> tuple[float, float]:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..frame import View
+from ..rig import Matrix, Reprojection
 from .reproject import SKY_DEPTH
-from .rig import Matrix, Reprojection
 
 _SAMPLES = 64
 _FEWEST_POINTS = 30

@@ -27,6 +27,8 @@ class Correspondence:
     offset: Tensor
     # (1, H, W), true where the other picture shows that point too.
     visible: Tensor
+    # False for an estimate, whose edges need not lie on the picture's own.
+    is_exact: bool = True
 
     @classmethod
     def from_offsets(cls, offset: Tensor, reverse: Tensor, slack: float = 1.0) -> Self:
@@ -63,7 +65,8 @@ class Correspondence:
         offset, visible = (
             F.interpolate(part[None], size, mode="nearest-exact")[0] for part in (self.offset, self.visible.byte())
         )
-        return Correspondence(offset * offset.new_tensor([[[size[1] / width]], [[size[0] / height]]]), visible.bool())
+        scale = offset.new_tensor([[[size[1] / width]], [[size[0] / height]]])
+        return Correspondence(offset * scale, visible.bool(), self.is_exact)
 
     def centre(self, size: Sequence[int]) -> "Correspondence":
         """The same correspondence between the middle parts of both pictures."""

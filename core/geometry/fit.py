@@ -14,9 +14,9 @@ import torch
 from torch import Tensor
 
 from ..frame import Pixels
+from ..rig import Reprojection
 from ..tensors import to_tensor
 from .reproject import SKY_DEPTH, depth_tensor
-from .rig import Reprojection
 from .warp import sample
 
 _CPU = torch.device("cpu")

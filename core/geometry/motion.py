@@ -5,12 +5,12 @@ import torch
 from torch import Tensor
 
 from ..frame import Frame, Pixels
+from ..rig import Matrix, rotation_matrix
 from ..stamp import Stamp
 from ..tensors import to_tensor
 from .correspondence import Correspondence
 from .panorama import Panorama
 from .reproject import SKY_DEPTH, depth_tensor, sky_offset
-from .rig import Matrix, rotation_matrix
 from .sky import with_guessed_sky
 from .splat import splat
 from .stereo import rig_of

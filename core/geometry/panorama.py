@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ..filters import mixed
-from .rig import Matrix, Mode, Rig
+from ..rig import Matrix, Mode, Rig
 from .warp import pixel_positions
 
 _STEPS = 3

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 
 from ..frame import Pixels
+from ..rig import Matrix, Reprojection
 from ..tensors import to_tensor
-from .rig import Matrix, Reprojection
 from .warp import pixel_positions
 
 SKY_DEPTH = 1e10

@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 
 from ..frame import LEFT, RIGHT, Frame
+from ..rig import Rig
 from .cameras import solved_reprojection
 from .correspondence import Correspondence
 from .fit import fit_reprojection
 from .panorama import Panorama
 from .reproject import depth_tensor, reprojected_offset
-from .rig import Rig
 
 # From the first view to the second, and back.
 Links = tuple[Correspondence, Correspondence]

@@ -40,6 +40,9 @@ class Transfer:
         self._brightening = full[:1].detach()
         # (1, H, W): the other picture's share in the paint.
         self.share = full[1:] * link.visible
+        if not link.is_exact:
+            # Faded out ahead of each edge, or a wrong one would show as a tear.
+            self.share *= blurred(link.visible.float(), 1.2).mul_(2.02).sub_(1).clamp_(0, 1)
 
     def carried(self, paints: Tensor, mode: Interpolation | None = None) -> Tensor:
         """The other picture's (..., 3, H, W) paints. Small changes of light are passed on, so that fades do not lag."""

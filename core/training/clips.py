@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ..geometry.correspondence import Correspondence
-from ..geometry.rig import Matrix
 from ..geometry.warp import pixel_positions
+from ..rig import Matrix
 from .crops import PictureSource, random_crop, random_shape
 
 _CPU = torch.device("cpu")

@@ -7,9 +7,9 @@ import torch
 from stereostyle import StereoStyleError
 from stereostyle.geometry.motion import linked_by_vectors
 from stereostyle.geometry.reproject import reprojected_offset
-from stereostyle.geometry.rig import Mode, Pivot, Rig, SensorFit
 from stereostyle.geometry.stereo import linked_by_depth
 from stereostyle.geometry.warp import pixel_positions, sample
+from stereostyle.rig import Mode, Pivot, Rig, SensorFit
 from stereostyle.stamp import Stamp
 
 from tests.core import shots

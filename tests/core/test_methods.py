@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import stereostyle
 from stereostyle import Frame, StereoStyleError
-from stereostyle.geometry.rig import Rig
+from stereostyle.rig import Rig
 from stereostyle.sample import SAMPLE_SHOT
 from stereostyle.stamp import Stamp
 

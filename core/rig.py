@@ -11,7 +11,7 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from ..options import Checked, option
+from .options import Checked, option
 
 Matrix = NDArray[np.float64]
 
