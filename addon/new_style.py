@@ -32,7 +32,7 @@ def new_style(scene: SceneRef, image: Path, minutes: float) -> Job[str]:
     if not scene().stereostyle.sequence and not frames.on_disk():
         shot = shot_range(scene())
         frames = Pattern(scratch / name / "training.####.exr")
-        yield from render_passes(scene(), shot[:: math.ceil(len(shot) / _FRAMES_TO_RENDER)], frames)
+        yield from render_passes(scene(), shot[:: math.ceil(len(shot) / _FRAMES_TO_RENDER)], frames, {})
     request = {
         "image": str(image),
         "output": str(gallery.own_styles_folder() / f"{name}{catalog.SUFFIX}"),

@@ -2,6 +2,7 @@
 
 import io
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -20,6 +21,7 @@ def peers(height: int, width: int) -> Iterator[tuple[str, Callable[[], object]]]
     network, picture, model = JohnsonNet().eval().requires_grad_(False), torch.rand(1, 3, height, width), io.BytesIO()
     yield "PyTorch fp32", partial(network, picture, picture)
     small, sides = torch.rand(1, 3, 64, 64), {"picture": [2, 3]}
+    warnings.filterwarnings("ignore", module="torch.onnx")
     torch.onnx.export(network, (small, None), model, input_names=["picture"], dynamic_axes=sides, dynamo=False)  # type: ignore[arg-type]
     onnxruntime.disable_telemetry_events()
     yield (

@@ -19,13 +19,13 @@ from stereostyle.frame import Frame
 from stereostyle.geometry.stereo import linked_by_depth
 from stereostyle.io.pictures import read_picture
 from stereostyle.jobs.measure import warp_error
+from stereostyle.perception.chen_losses import PerceptualLoss, two_way_loss
+from stereostyle.perception.download import vgg_weights
+from stereostyle.perception.vgg import VggFeatures
 from stereostyle.pipeline import Pipeline
 from stereostyle.process import tune_process
 from stereostyle.settings import Judge, Settings
 from stereostyle.tensors import to_tensor
-from stereostyle.training.chen_losses import PerceptualLoss, two_way_loss
-from stereostyle.training.download import vgg_weights
-from stereostyle.training.vgg import VggFeatures
 
 from .shots import FOLDER, held_out, practice_shots
 

@@ -41,7 +41,8 @@ _SAMPLES = {"windmill": 32, "parlour": 16, "dancer": 16}
 
 
 def _shown(view: View) -> Tensor:
-    return Srgb().to_display(to_tensor(view.color[..., :3], _CPU))
+    picture: Tensor = Srgb().to_display(to_tensor(view.color[..., :3], _CPU))
+    return picture
 
 
 def _with_paint(view: View, paint: Tensor) -> View:
@@ -125,11 +126,16 @@ def accuracy() -> None:
         row(scene, *(f"{-10 * error.log10():.1f}" for error in errors))
 
 
-def agreement(count: int = 8) -> None:
+def agreement() -> None:
+    for count, spread in ((4, 1), (8, 1), (8, 4)):
+        _agreement(count, spread)
+
+
+def _agreement(count: int, spread: float) -> None:
     (frame,) = stereostyle.read_frames(held_out("windmill"), [24])
-    plain = list(_painted(frame, views=count, strength=0).views.values())
+    plain = list(_painted(frame, views=count, spread=spread, strength=0).views.values())
     steps = [
-        rig_offset(rig_of(frame, {}), "left", depth_tensor(v.depth, _CPU)) / (count - 1)
+        rig_offset(rig_of(frame, {}), "left", depth_tensor(v.depth, _CPU)) * spread / (count - 1)
         for v in plain
         if v.depth is not None
     ]
@@ -139,12 +145,15 @@ def agreement(count: int = 8) -> None:
         pairs = zip(pairwise(pictures), links, strict=True)
         return statistics.fmean(warp_error(*pair, link) or 0 for pair, link in pairs)
 
-    heading(f"Error between neighbours of {count} views", "Each view alone", "`locked`", "`reproject`")
+    heading(f"Error between neighbours of {count} views, spread {spread}", "Each view alone", "`locked`", "`reproject`")
     for style in ("starry-night", "udnie", "carceri"):
         alone = [_shown(_painted(Frame({"": view}), method="independent", style=style).views[""]) for view in plain]
         cells = []
         for method in ("locked", "reproject"):
-            views = [_shown(view) for view in _painted(frame, method=method, views=count, style=style).views.values()]
+            views = [
+                _shown(view)
+                for view in _painted(frame, method=method, views=count, spread=spread, style=style).views.values()
+            ]
             crisp = min(map(sharpness, views)) / min(map(sharpness, alone))
             cells.append(f"{error(views):.5f}, {error(alone) / error(views):.0f}x lower, {crisp:.0%} as sharp")
         row(style, f"{error(alone):.5f}", *cells)

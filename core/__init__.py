@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from .jobs.stylize import stylize as stylize
     from .jobs.stylize import stylize_frames as stylize_frames
     from .jobs.train import train as train
-    from .parts import Parts as Parts
+    from .views.parts import Parts as Parts
     from .views.synthesis import Layered as Layered
 
 __version__ = VERSION
@@ -31,7 +31,7 @@ __version__ = VERSION
 _HOMES = {
     "Frame": "frame",
     "Layered": "views.synthesis",
-    "Parts": "parts",
+    "Parts": "views.parts",
     "StereoStyleError": "errors",
     "View": "frame",
     "demo": "jobs.demo",

@@ -17,11 +17,11 @@ from .filters import mixed, resized
 from .frame import Frame, Pixels
 from .io.pictures import quantized
 from .linker import Linker
-from .parts import Parts
 from .quilts import quilt_grid
 from .settings import ExportSettings
 from .tensors import to_pixels, to_tensor
 from .views.light_field import LightField
+from .views.parts import Parts
 from .window import Window
 
 # Frames for a wiggle to go there and back.

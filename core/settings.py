@@ -74,7 +74,7 @@ class Passes(Checked):
     forward_channel: str | None = option(None, "The layer of vectors to the next frame, with y up.")
     backward_channel: str | None = option(None, "The layer of vectors to the previous frame, with y up.")
     motion_scale: float = option(1.0, "Pixels for each unit of the vectors.", -1e6, 1e6)
-    flow: FlowName = option(FlowName.DIS, "What estimates motion: OpenCV's DIS, or the flow sub-network.")
+    flow: FlowName = option(FlowName.NETWORK, "What estimates motion: the flow sub-network, or the quicker OpenCV DIS.")
     estimator: str | None = option(None, "Weights of DispOccNet to use instead of the bundled ones.")
 
 

@@ -57,7 +57,8 @@ class Stamp:
             if fields.pop("format") > FORMAT_VERSION:
                 raise StereoStyleError(f"{source}: stamped by a newer StereoStyle. Upgrade to read it.")
             rig = Rig(**_named(fields["rig"], Rig.__dataclass_fields__))
-            return cls(**fields | {"rig": rig, "shot": parse_range(fields["shot"])})
+            fields.update(rig=rig, shot=parse_range(fields["shot"]))
+            return cls(**fields)
         except (ValueError, KeyError, TypeError) as error:
             raise StereoStyleError(
                 f"{source}: the StereoStyle stamp in its Note is damaged. Render it again."

@@ -35,8 +35,8 @@ def _run(job: str, arguments: dict[str, Any], progress: Progress) -> Any:
 
             warm_up(**arguments)
         case "fetch_vgg":
+            from .perception.download import vgg_weights
             from .settings import Judge
-            from .training.download import vgg_weights
 
             vgg_weights(Judge(**arguments), progress)
         case "layers":

@@ -1,5 +1,6 @@
 """The `stereostyle` command."""
 
+import gc
 import signal
 import sys
 from contextlib import closing
@@ -25,3 +26,5 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     print(report)
+    # Or Python would spend a third of a second collecting torch as it exits.
+    gc.freeze()

@@ -12,6 +12,7 @@ from ..tensors import to_pixels, to_tensor
 from .view import Srgb, ViewTransform
 
 _FILL_CELL = 16
+_BAND_PIXELS = 1 << 18
 # Below about this alpha, a pixel's own colour is mostly render noise and the fill takes over.
 _FAINT_ALPHA = 0.02
 
@@ -21,7 +22,7 @@ class Plate:
 
     def __init__(self, color: Pixels, view: ViewTransform, device: torch.device) -> None:
         self._color, self._view, self._device = color, view, device
-        light, alpha = self._split()
+        light, alpha = self._split(color)
         # (3, H, W) in 0..1, and not premultiplied.
         self.display = view.to_display(light if alpha is None else _unpremultiplied(light, alpha, view.white))
 
@@ -30,23 +31,28 @@ class Plate:
         strength = torch.as_tensor(strength, dtype=torch.float32, device=self._device)
         if not strength.any():
             return self._color
-        light, alpha = self._split()
+        result, (height, width) = self._color.copy(order="K"), self._color.shape[:2]
+        # In bands that stay in a CPU's cache.
+        band = max(1, _BAND_PIXELS // width) if self._device.type == "cpu" else height
+        for rows in (slice(top, top + band) for top in range(0, height, band)):
+            painted = self._painted(rows, paint[:, rows], strength[:, rows] if strength.dim() else strength)
+            result[rows, :, :3] = to_pixels(painted, half=self._color.itemsize == 2)
+        return result
+
+    def _painted(self, rows: slice, paint: Tensor, strength: Tensor) -> Tensor:
+        (light, alpha), display = self._split(self._color[rows]), self.display[:, rows]
         cover: Tensor | float = 1.0 if alpha is None else alpha
         carried = _highlights(light, cover, self._view.white)
         if strength.min() < 1:
             # With whatever the view's round trip loses, so that the result nears the input as strength falls.
-            carried = (light - self._view.to_linear(self.display) * cover).lerp_(carried, strength)
-            paint = self.display.lerp(paint.clamp(0, 1), strength)
+            carried = (light - self._view.to_linear(display) * cover).lerp_(carried, strength)
+            paint = display.lerp(paint.clamp(0, 1), strength)
         painted = self._view.to_linear(paint).mul_(cover).add_(carried)
-        if strength.dim():
-            painted = painted.where(strength > 0, light)
-        result = self._color.copy(order="K")
-        result[..., :3] = to_pixels(painted, half=self._color.itemsize == 2)
-        return result
+        return painted.where(strength > 0, light) if strength.dim() else painted
 
-    def _split(self) -> tuple[Tensor, Tensor | None]:
-        """The light, and the alpha unless the view is opaque."""
-        channels = to_tensor(self._color, self._device)
+    def _split(self, color: Pixels) -> tuple[Tensor, Tensor | None]:
+        """The light, and the alpha unless all is opaque."""
+        channels = to_tensor(color, self._device)
         is_opaque = len(channels) == 3 or channels[3].min() >= 1
         return channels[:3], None if is_opaque else channels[3:].clamp_(0, 1)
 

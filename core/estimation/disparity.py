@@ -13,7 +13,8 @@ from ..geometry.correspondence import Correspondence
 from ..geometry.forward import filled_from_behind
 from ..geometry.stereo import Links
 from ..geometry.warp import pixel_positions, sample
-from ..networks.dispoccnet import MULTIPLE, OCCLUDED_FROM, DispOccNet, Estimate, as_left_eyes
+from ..networks.dispoccnet import MULTIPLE, OCCLUDED_FROM, DispOccNet, Estimate, as_left_eyes, disagreement
+from .plain import smoothed_where_plain
 from .tracks import Tracks
 
 # Larger pictures are matched at this many pixels, and smaller ones enlarged toward it.
@@ -39,15 +40,18 @@ def estimate_disparity(network: DispOccNet, left: Tensor, right: Tensor, tracks:
     pictures = torch.stack([left, right if is_level else sample(right, here + slide, "bicubic")])
 
     scale = min(_MOST_ENLARGED, math.sqrt(_WORKING_PIXELS / (height * width)))
-    estimate = _at_scale(network, pictures, scale, _disparities_present(network, pictures, scale))
+    # A quick look at a small size spares the real one most of its search and its false matches.
+    small = min(scale, _SURVEY_WIDTH / width)
+    survey = _at_scale(network, pictures, small, (-_REACH * width, _REACH * width))
+    estimate = _at_scale(network, pictures, scale, _span_of(survey, small), survey.disparity)
     maps = as_left_eyes(F.interpolate(torch.cat(estimate, 1), (height, width), mode="bilinear"))
     if not is_level:
         maps[1] = sample(maps[1], here - slide, "bilinear")
     links = []
-    for (disparity, logit), sign in zip(maps[:, :, None], (1, -1), strict=True):
+    for (disparity, logit), sign, picture in zip(maps[:, :, None], (1, -1), (left, right), strict=True):
         hidden = logit > OCCLUDED_FROM
         across = _without_specks(filled_from_behind(_with_sharp_steps(disparity), hidden))
-        offset = sign * torch.cat([across, slide[1:]])
+        offset = sign * torch.cat([smoothed_where_plain(across, picture, ~hidden, along_rows=True), slide[1:]])
         links.append(Correspondence(offset, ~hidden).within_picture())
     return links[0], links[1]
 
@@ -64,18 +68,19 @@ def _without_specks(disparity: Tensor) -> Tensor:
     return torch.from_numpy(cv2.medianBlur(disparity[0].cpu().numpy(), 5))[None].to(disparity)
 
 
-def _disparities_present(network: DispOccNet, pictures: Tensor, scale: float) -> tuple[float, float]:
-    """A quick look at a small size, which spares the real one most of its search and its false matches."""
-    width = pictures.shape[3]
-    small = min(scale, _SURVEY_WIDTH / width)
-    disparity, logit = _at_scale(network, pictures, small, (-_REACH * width, _REACH * width))
-    seen = disparity[logit <= logit.median().clamp(min=-1)]
+def _span_of(survey: Estimate, scale: float) -> tuple[float, float]:
+    """The disparities on which both eyes agree, with some to spare."""
+    disparity, logit = survey
+    doubt = logit + disagreement(disparity * scale).abs() * 2
+    seen = disparity[doubt <= doubt.median().clamp(min=0)]
     low, high = seen[:: len(seen) // 100_000 + 1].quantile(seen.new_tensor([0.001, 0.999])).tolist()
-    spare = 0.15 * (high - low) + 2 / small
+    spare = 0.1 * (high - low) + 2 / scale
     return low - spare, high + spare
 
 
-def _at_scale(network: DispOccNet, pictures: Tensor, scale: float, span: tuple[float, float]) -> Estimate:
+def _at_scale(
+    network: DispOccNet, pictures: Tensor, scale: float, span: tuple[float, float], prior: Tensor | None = None
+) -> Estimate:
     """Disparity stays in the pictures' own pixels."""
     height, width = (max(1, round(side * scale / MULTIPLE)) * MULTIPLE for side in pictures.shape[2:])
     scale = width / pictures.shape[3]
@@ -83,5 +88,5 @@ def _at_scale(network: DispOccNet, pictures: Tensor, scale: float, span: tuple[f
     start = 2 * round(((span[0] + span[1]) * scale - length) / 4)
     start = min(max(start, -length - width // 2), width // 2)
     working = torch.stack([resized(picture, (height, width)) for picture in pictures])
-    disparity, logit = network(working, range(start, start + length))[0][-1]
+    disparity, logit = network(working, range(start, start + length), None if prior is None else prior * scale)[0][-1]
     return Estimate(disparity / scale, logit)

@@ -15,6 +15,7 @@ from ..networks.dispoccnet import CELL, DispOccNet
 from ..networks.flownet import FlowNet
 from ..networks.matching import texture_of
 from ..networks.shipped import shipped
+from .plain import smoothed_where_plain
 
 _WORKING_PIXELS = 1024 * 576
 _SMALLEST_SIDE = 32
@@ -37,6 +38,8 @@ def estimate_flow(picture: Tensor, other: Tensor, estimator: FlowName) -> Tensor
         flows = _dis(pictures)
     else:
         flows = shipped(FlowNet, picture.device)(pictures, shipped(DispOccNet, picture.device).features, levels)[-1]
+    everywhere = torch.ones_like(flows[0, :1])
+    flows = torch.stack([smoothed_where_plain(flows[view], pictures[view], everywhere, False) for view in (0, 1)])
     flows = F.interpolate(flows, size, mode="bilinear")
     return flows.mul_(flows.new_tensor([[[size[1] / width]], [[size[0] / height]]]))
 

@@ -153,7 +153,7 @@ class Render:
         passes = next(iter(self.contents(number, header_only=True)[0].values())).passes
         return bool(passes["backward"].planes or passes["forward"].planes)
 
-    def read(self, number: int) -> Frame:
+    def read(self, number: int, keep_others: bool = True) -> Frame:
         (contents, header), source = self.contents(number), self._source(number)
         stamp, display = Stamp.from_note(header.get("Note"), source), Window.of(header["displayWindow"])
         window = Window.around([self._overscan.get(display, display), Window.of(header["dataWindow"])]).checked(source)
@@ -166,7 +166,7 @@ class Render:
                 forward=found.passes["forward"].pixels(window),
                 disparity=found.passes["disparity"].pixels(window),
                 position=found.passes["position"].pixels(window) if needs_position else None,
-                others={channel: plane.on(window) for channel, plane in found.others.items()},
+                others={channel: plane.on(window) for channel, plane in found.others.items() if keep_others},
             )
             for name, found in contents.items()
         }

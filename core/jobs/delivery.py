@@ -23,7 +23,7 @@ from ..window import MOST_PIXELS, Window
 
 if TYPE_CHECKING:
     from ..layouts import Presenter
-    from ..parts import Parts
+    from ..views.parts import Parts
 
 RecordOf = Callable[[Frame], Mapping[str, Any]]
 
@@ -39,7 +39,9 @@ class Delivery:
         contents, self._header = render.contents(wanted[0], header_only=True)
         self._views = [numbered_view(index) for index in range(settings.views)] if settings.views else list(contents)
         height, width = Window.of(self._header["displayWindow"]).checked(render.pattern).size
-        if height * width * len(self._views) > _MOST_VIEW_PIXELS:
+        # Of a frame, on its way in or out.
+        self.pixels = height * width * max(len(contents), len(self._views))
+        if self.pixels > _MOST_VIEW_PIXELS:
             raise StereoStyleError(
                 f"{len(self._views)} views of {width}x{height} are too many for one frame. Give fewer."
             )
@@ -66,7 +68,7 @@ class Delivery:
         with ExitStack() as self._open_clips:
             self._clips: dict[Path, Callable[[Pixels], None]] = {}
             presenter = None if self._output.suffix == ".exr" else self._presenter(parts)
-            for _ in overlapped(lambda frame: self._write(frame, record_of(frame), presenter), frames):
+            for _ in overlapped(lambda frame: self._write(frame, record_of(frame), presenter), frames, self.pixels):
                 pass
 
     def _presenter(self, parts: "Parts | None") -> "Presenter":

@@ -19,7 +19,7 @@ from .record import RECORD_VERSION, fingerprint_of, is_current
 from .stylize import Written
 
 if TYPE_CHECKING:
-    from ..parts import Parts
+    from ..views.parts import Parts
 
 _VIEW_OPTIONS = ("view", "ocio", "display", "look", "exposure", "primaries")
 
@@ -58,11 +58,11 @@ def export(
     def read_with_progress() -> Iterator[Frame]:
         from ..device import choose_device, general_device
         from ..layouts import with_disparity
-        from ..parts import Parts
         from ..views.light_field import with_views
+        from ..views.parts import Parts
 
         device = general_device(choose_device(settings))
-        for done, frame in enumerate(overlapped(render.read, due)):
+        for done, frame in enumerate(overlapped(partial(render.read, keep_others=False), due, delivery.pixels)):
             progress("Exporting", done, len(due))
             if settings.views:
                 frame = with_views(with_disparity(frame, settings, device), settings, replace or Parts(), device)

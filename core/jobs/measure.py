@@ -21,12 +21,12 @@ from ..io.overlap import overlapped
 from ..io.pictures import read_picture
 from ..io.reader import Render
 from ..linker import Linker
+from ..perception.download import vgg_weights
+from ..perception.vgg import VggFeatures, gram, style_distance
 from ..progress import Progress, no_progress
 from ..settings import Judge, Source, TrainingSettings
 from ..tensors import to_tensor
 from ..timeline import choose_frames
-from ..training.download import vgg_weights
-from ..training.vgg import VggFeatures, gram, style_distance
 
 _CPU = torch.device("cpu")
 

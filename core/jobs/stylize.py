@@ -4,6 +4,7 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,7 @@ from .delivery import Delivery
 from .record import Records, is_current
 
 if TYPE_CHECKING:
-    from ..parts import Parts
+    from ..views.parts import Parts
 
 
 class Written(list[Path]):
@@ -65,16 +66,16 @@ def stylize(
     plan = plan_run(shot, sorted(due), settings.remembers, looks_ahead)
     matched: dict[str, list[int]] = defaultdict(list)
 
+    begun = count()
+
     def read(number: int) -> Frame:
         records.note_input(number)
-        return render.read(number)
+        return render.read(number, keep_others=settings.keep_layers or bool(settings.mattes))
 
-    def read_with_progress() -> Iterator[Frame]:
-        done = 0
-        for frame in overlapped(read, plan.read):
-            progress("Painting", done, len(plan.painted))
-            done += frame.number in plan.painted
-            yield frame
+    def announced(frame: Frame) -> Frame:
+        if frame.number in plan.painted:
+            progress("Painting", next(begun), len(plan.painted))
+        return frame
 
     def record_of(frame: Frame) -> dict[str, Any]:
         for what, how in frame.matched_by.items():
@@ -82,10 +83,12 @@ def stylize(
         return records.of(frame)
 
     if due:
+        progress("Painting", 0, 1)
         # torch takes a second to load, which a mistake in the arguments should not have to wait for.
         from ..pipeline import Pipeline
 
-        painted = Pipeline(settings, replace).run(read_with_progress(), shot.step, plan.painted, due)
+        shot_frames = map(announced, overlapped(read, plan.read, delivery.pixels))
+        painted = Pipeline(settings, replace).run(shot_frames, shot.step, plan.painted, due)
         delivery.write(painted, record_of, replace)
     progress("Painting", 1, 1)
     notes = [f"{fact}: {format_frames(numbers)}." for fact, numbers in sorted(matched.items())]

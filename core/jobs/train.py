@@ -12,15 +12,15 @@ from ..choices import Layout
 from ..device import choose_device, choose_precision, general_device
 from ..errors import StereoStyleError
 from ..io.pictures import read_picture
+from ..perception.download import vgg_weights
+from ..perception.vgg import VggFeatures
 from ..progress import Progress, no_progress
 from ..sample import SAMPLE_SHOT
 from ..settings import Source, TrainingSettings
 from ..training.checkpoint import Checkpoint, Effort
 from ..training.content import Content
-from ..training.download import vgg_weights
 from ..training.setup import named_start, nearest_start, recipe_maker, with_strokes
 from ..training.trainer import Trainer
-from ..training.vgg import VggFeatures
 from .preview import preview
 
 _SAVE_EVERY_SECONDS = 10

@@ -14,9 +14,9 @@ from ..io.pictures import read_picture
 from ..networks.brush import Brush
 from ..networks.noise import NoiseField
 from ..networks.style_file import load_style
-from ..parts import Painter, Parts
 from ..settings import Settings
 from ..tensors import to_tensor
+from ..views.parts import Painter, Parts
 from .base import Method
 from .independent import Independent
 from .locked import Locked
@@ -71,9 +71,9 @@ def _optimizer(
     path: Path, settings: Settings, noise: Callable[[float | None], NoiseField], device: torch.device
 ) -> Starter:
     # The Hugging Face client is slow to load, and no other method needs it.
-    from ..training.chen_losses import PerceptualLoss
-    from ..training.download import vgg_weights
-    from ..training.vgg import VggFeatures
+    from ..perception.chen_losses import PerceptualLoss
+    from ..perception.download import vgg_weights
+    from ..perception.vgg import VggFeatures
     from .optimize import Optimize
 
     painting = to_tensor(read_picture(path, _PAINTING_SIZE), device)

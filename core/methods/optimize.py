@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..networks.noise import SPACING, NoiseField
-from ..training.chen_losses import WARP_WEIGHT, PerceptualLoss, two_way_loss
+from ..perception.chen_losses import WARP_WEIGHT, PerceptualLoss, two_way_loss
 from .base import Motion, Painted, Pictures
 from .past import Past
 from .surface_noise import SurfaceNoise

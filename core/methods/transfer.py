@@ -52,4 +52,4 @@ class Transfer:
     def carried_at(self, paints: Tensor, pixels: Tensor) -> Tensor:
         """Between frames, the (N, 3, M) values of `carried` at (2, M) rows and columns."""
         moved = self._link.warp_at(paints.flatten(0, 1), pixels)
-        return moved.add_(self._brightening[:, *pixels]).clamp_(0, 1).unflatten(0, paints.shape[:2])
+        return moved.add_(self._brightening[:, *pixels]).clamp_(0, 1).view(*paints.shape[:2], pixels.shape[1])

@@ -21,7 +21,10 @@ CELL = 4
 OCCLUDED_FROM = 1.5
 _LEVELS = (8, 16, 24, 32)
 _OUTLINES = (16, 16, 16, 16)
-_ROWS_AT_ONCE = 48
+_ROWS_AT_ONCE = 8
+# In the scores' own units: enough to decide where a surface is plain, and little where it is not.
+_PRIOR_WEIGHT = 8.0
+_PRIOR_PIXELS = 6.0
 
 
 class Estimate(NamedTuple):
@@ -50,6 +53,11 @@ def _along_rows(maps: Tensor, shift: Tensor) -> Tensor:
     return near.lerp_(far, place - before)
 
 
+def disagreement(disparity: Tensor) -> Tensor:
+    """The other eye's disparity for each point, less this one's."""
+    return _along_rows(_other_eye(disparity), disparity) - disparity
+
+
 def _likeness(features: Tensor, search: range) -> Tensor:
     """(2, 2 * GROUPS, levels, H/4, W/4): how well each cell matches at every second disparity."""
     count = len(search) // 2
@@ -58,9 +66,9 @@ def _likeness(features: Tensor, search: range) -> Tensor:
     bands = []
     for ours, theirs in zip(own.split(_ROWS_AT_ONCE, 2), other.split(_ROWS_AT_ONCE, 2), strict=True):
         # Each column against the whole row, of which it keeps its own stretch.
-        bands.append((ours @ theirs).flatten(-2).unfold(-1, count, theirs.shape[-1] + 2))
-    volume: Tensor = torch.cat(bands, 2).unflatten(-1, (-1, 2)).permute(0, 4, 2, 3, 1, 5).flatten(-2)
-    return volume.permute(0, 4, 1, 2, 3)
+        band = (ours @ theirs).flatten(-2).unfold(-1, count, theirs.shape[-1] + 2).permute(1, 0, 4, 2, 3)
+        bands.append(torch.stack([group[:, phase::2] for group in band for phase in (0, 1)], -1))
+    return torch.cat(bands, 2).permute(0, 4, 1, 2, 3)
 
 
 class _Hourglass(nn.Module):
@@ -131,8 +139,7 @@ class _Refinement(nn.Module):
         landing = (torch.arange(own.shape[-1], device=own.device) - _other_eye(own)).round_().long().add_(1)
         reached = torch.zeros_like(F.pad(own, (1, 1)))
         reached.scatter_add_(-1, landing.clamp_(0, own.shape[-1] + 1), torch.ones_like(own))
-        disagreement = _along_rows(_other_eye(own), own) - own
-        sizes = [(miss, 0.3) for miss in misses[:3]] + [(misses[3] - misses[4], 0.15), (disagreement, 1.0)]
+        sizes = [(miss, 0.3) for miss in misses[:3]] + [(misses[3] - misses[4], 0.15), (disagreement(own), 1.0)]
         sizes += [(choices[:, 1:] - own, 1.0), (own - F.avg_pool2d(own, 5, 1, 2, count_include_pad=False), 0.3)]
         contrast = texture.abs().mean(1, keepdim=True)
         return torch.cat([*(2 * squeezed(*each) for each in sizes), reached[..., 1:-1].clamp(max=2) - 1, contrast], 1)
@@ -150,11 +157,18 @@ class DispOccNet(nn.Module):
             ]
         )
 
-    def forward(self, pictures: Tensor, search: range) -> tuple[list[Estimate], Tensor]:
-        """From the (2, 3, H, W) left and right eye: estimates from coarse to fine, and the scores behind them."""
-        features, pictures = as_left_eyes(self.features(pictures)), as_left_eyes(pictures)
+    def forward(self, pictures: Tensor, search: range, prior: Tensor | None = None) -> tuple[list[Estimate], Tensor]:
+        """From the (2, 3, H, W) left and right eye: estimates from coarse to fine, and the scores behind them.
+
+        `prior` is the disparity found in smaller pictures, where the network sees across larger plain areas.
+        """
+        features, pictures = as_left_eyes(self.features(pictures, texture_of(pictures))), as_left_eyes(pictures)
         outlines = self.outlines(pictures)
         scores = self.hourglass(_likeness(features, search), outlines)
+        if prior is not None:
+            tried = torch.arange(search.start, search.stop, 2, device=scores.device)[:, None, None]
+            apart = (tried - F.interpolate(prior, scores.shape[2:], mode="bilinear")).abs_()
+            scores = scores - _PRIOR_WEIGHT * squeezed(apart, _PRIOR_PIXELS)
         disparity, belief = _peak(scores.detach(), search)
         state, estimates = torch.cat([2 * belief - 1, outlines[0]], 1), []
         for refinement in self.refinements:

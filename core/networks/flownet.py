@@ -53,12 +53,13 @@ class FlowNet(nn.Module):
         here = pixel_positions(*flow.shape[2:], flow.device)
         moved = torch.stack([sample(pictures[1 - view], here + flow[view], "bilinear") for view in (0, 1)])
         with torch.no_grad():
-            own, other = features(torch.cat([pictures, moved]))[..., ::2].flatten(1, 2).chunk(2)
+            texture = texture_of(both := torch.cat([pictures, moved]))
+            own, other = features(both, texture, every_column=False).flatten(1, 2).chunk(2)
         rows, columns = own.shape[2:]
         other = F.pad(other, (_REACH,) * 4)
         places = product(range(2 * _REACH + 1), repeat=2)
         likeness = torch.stack([(own * other[..., y : y + rows, x : x + columns]).sum(1) for y, x in places], 1)
-        cells, slip = F.avg_pool2d(flow, CELL), _slip(*texture_of(torch.cat([pictures, moved])).chunk(2))
+        cells, slip = F.avg_pool2d(flow, CELL), _slip(*texture.chunk(2))
         relief = [
             2 * squeezed(cells - F.avg_pool2d(cells, 2 * r + 1, 1, r, count_include_pad=False), r) for r in (1, 4)
         ]

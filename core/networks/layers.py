@@ -27,7 +27,7 @@ class DoublingConv(nn.Conv2d):
         quarters = F.conv2d(input, kernel, None if self.bias is None else self.bias.repeat(4))
         # With channels last, this moves whole pixels, which is several times quicker than pixel_shuffle.
         batch, _, height, width = quarters.shape
-        rows = quarters.permute(0, 2, 3, 1).unflatten(3, (2, -1)).transpose(2, 3)
+        rows: Tensor = quarters.permute(0, 2, 3, 1).unflatten(3, (2, -1)).transpose(2, 3)
         return rows.reshape(batch, 2 * height, 2 * width, -1).permute(0, 3, 1, 2)
 
 

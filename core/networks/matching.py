@@ -54,16 +54,18 @@ class MatchingFeatures(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.half_size = nn.Conv2d(6, 16, 4, 2, 1)
-        self.quarter_size = nn.Conv2d(16, 32, (4, 3), (2, 1), 1)
-        self.wider = nn.Conv2d(32, 32, 3, padding=(1, 2), dilation=(1, 2))
+        self.quarter_size = nn.Conv2d(16, 32, (4, 3))
+        self.wider = nn.Conv2d(32, 32, 3)
         self.head = nn.Conv2d(32, 32, 1)
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        """(B, GROUPS, C, H/4, W/2), of unit length in each group."""
-        features = rectified(self.half_size(packed(levelled(pictures) / 2, texture_of(pictures))))
-        features = rectified(self.quarter_size(features))
-        features = self.head(features + rectified(self.wider(features)))
-        return F.normalize(features.contiguous().unflatten(1, (GROUPS, -1)), dim=2, eps=1e-3)
+    def forward(self, pictures: Tensor, texture: Tensor, every_column: bool = True) -> Tensor:
+        """(B, GROUPS, C, H/4, W/2 or W/4), of unit length in each group."""
+        features = rectified(self.half_size(packed(levelled(pictures) / 2, texture)))
+        gap, quarter, wider = 1 + every_column, self.quarter_size, self.wider
+        features = rectified(F.conv2d(features, quarter.weight, quarter.bias, (2, 2 // gap), 1))
+        features = self.head(features + rectified(F.conv2d(features, wider.weight, wider.bias, 1, (1, gap), (1, gap))))
+        groups: Tensor = features.contiguous().unflatten(1, (GROUPS, -1))
+        return groups * groups.square().sum(2, keepdim=True).clamp(min=1e-6).rsqrt()
 
 
 class Outlines(nn.Module):

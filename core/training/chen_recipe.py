@@ -12,7 +12,7 @@ from ..networks.base import Network
 from ..networks.dispoccnet import OCCLUDED_FROM, DispOccNet, Estimate, as_left_eyes
 from ..networks.middle_domain import fused, on_map
 from ..networks.noise import SPACING, NoiseField
-from .chen_losses import STYLE_WEIGHT, WARP_WEIGHT, PerceptualLoss, two_way_loss
+from ..perception.chen_losses import STYLE_WEIGHT, WARP_WEIGHT, PerceptualLoss, two_way_loss
 from .clips import Pair
 from .disparity_recipe import disparity_terms
 

@@ -7,10 +7,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..filters import blurred, luma
+from ..perception.vgg import CONTENT_STAGE, VggFeatures, gram
 from .form import BEARINGS, alignment, bearing_shares, lost_detail, stroke_directions
 from .palette import CELL, Palette
 from .patches import PatchLoss
-from .vgg import CONTENT_STAGE, VggFeatures, gram
 
 # By VGG stage. The deep ones hold the large strokes.
 _STAGE_WEIGHTS = (5.0, 14.0, 20.0, 12.0)

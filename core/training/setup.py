@@ -14,9 +14,10 @@ from ..networks.dispoccnet import DispOccNet
 from ..networks.noise import NoiseField
 from ..networks.style_file import load_style
 from ..networks.stylenet import BroadNet, CombedNet, StyleNet
+from ..perception.chen_losses import PerceptualLoss
+from ..perception.vgg import VggFeatures
 from ..settings import NEAREST, SCRATCH, TrainingSettings
 from ..tensors import to_tensor
-from .chen_losses import PerceptualLoss
 from .chen_recipe import ChenRecipe
 from .content import Content
 from .crops import color_sample
@@ -24,7 +25,6 @@ from .losses import Emphasis, PaintingLoss
 from .recipe import OwnRecipe
 from .swatches import cut_swatches
 from .trainer import Recipe
-from .vgg import VggFeatures
 
 _TRIAL_CROPS = 2
 

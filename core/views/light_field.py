@@ -14,10 +14,12 @@ from ..geometry.correspondence import Correspondence
 from ..geometry.forward import widened
 from ..geometry.reproject import SKY_DEPTH, depth_tensor
 from ..geometry.stereo import rig_of, rig_offset
-from ..parts import Parts
 from ..settings import ExportSettings
 from ..tensors import to_pixels, to_tensor
-from .synthesis import Layered, blended, completed
+from .parts import Parts
+from .synthesis import Layered, blended, completed, with_soft_joins
+
+_CURVE = 12
 
 
 class LightField:
@@ -37,8 +39,12 @@ class LightField:
         self._line = _line(disparities[0], self._first, device)
         # The eyes are at 0 and 1. A single view is midway.
         places = (0.0, 1.0) if frame.is_stereo else (0.5,)
+        # An opaque frame's alpha need not be moved.
+        channels = 3 if all((view.color[..., 3:] == 1).all() for view in frame.views.values()) else 4
         self._sources = {
-            place: Layered(_compressed(view, self._size, device), widened(_at_size(disparity, self._size)))
+            place: Layered(
+                _compressed(view.color[..., :channels], self._size, device), widened(_at_size(disparity, self._size))
+            )
             for place, view, disparity in zip(places, frame.views.values(), disparities, strict=True)
         }
         # A cubic overshoots beside a lamp, and must not make light that is beyond any there was.
@@ -59,10 +65,14 @@ class LightField:
             own = list(self._frame.views.values())[int(place)]
             return View(own.color, None if self._line is None else own.depth)
         moved = [self._parts.synthesis(source, place - at, shift) for at, source in self._sources.items()]
-        image, disparity = completed(blended(moved, min(1, max(0, place))), self._parts.inpainter_for(self._settings))
-        color = image.clamp(self._darkest, self._brightest)
-        color[3:] = image[3:].clamp(0, 1)
-        color[:3] = color[:3].abs().exp_().sub_(1).copysign_(color[:3])
+        mixed = blended(moved, min(1, max(0, place)))
+        image, disparity = with_soft_joins(completed(mixed, self._parts.inpainter_for(self._settings)))
+        light, color = (
+            image[:3].clamp(self._darkest, self._brightest),
+            image.new_ones(self._first.color.shape[2], *self._size),
+        )
+        torch.copysign(light.abs().exp_().sub_(1).div_(_CURVE), light, out=color[:3])
+        color[3 : len(image)] = image[3:].clamp(0, 1)
         return View(to_pixels(color, half=self._first.color.itemsize == 2), self._depth(disparity))
 
     def _depth(self, disparity: Tensor) -> Pixels | None:
@@ -104,10 +114,10 @@ def _line(disparity: Tensor, view: View, device: torch.device) -> tuple[float, f
     return (float(slope), float(constant)) if explains else None
 
 
-def _compressed(view: View, size: tuple[int, int], device: torch.device) -> Tensor:
-    """Light on a logarithmic scale, on which a highlight does not ring when it is resampled."""
-    color = to_tensor(view.color, device)
-    color[:3] = color[:3].abs().log1p_().copysign_(color[:3])
+def _compressed(pixels: Pixels, size: tuple[int, int], device: torch.device) -> Tensor:
+    """Light on a scale like a display's, but without a top. On it, edges and highlights do not ring when resampled."""
+    color = to_tensor(pixels, device)
+    color[:3] = color[:3].abs().mul_(_CURVE).log1p_().copysign_(color[:3])
     return resized(color, size)
 
 

@@ -49,3 +49,11 @@ def completed(view: Layered, inpainter: Inpainter) -> Layered:
     if not holes.any():
         return view
     return Layered(inpainter(view.image, holes, view.disparity), filled_from_behind(view.disparity, holes))
+
+
+def with_soft_joins(view: Layered) -> Layered:
+    """In place. One surface was laid over another on whole pixels, and that cut would crawl between views."""
+    rows, before = (view.disparity[0].diff().abs_() > _SAME_SURFACE).nonzero().T
+    first, second = view.image[:, rows, before], view.image[:, rows, before + 1]
+    view.image[:, rows, before], view.image[:, rows, before + 1] = first.lerp(second, 0.3), second.lerp(first, 0.3)
+    return view

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 from stereostyle import StereoStyleError
+from stereostyle.perception.download import vgg_weights
 from stereostyle.settings import Judge
-from stereostyle.training.download import vgg_weights
 
 
 @pytest.fixture(scope="session")

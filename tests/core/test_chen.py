@@ -17,7 +17,7 @@ from stereostyle.networks.dispoccnet import DispOccNet
 from stereostyle.networks.johnson import JohnsonNet
 from stereostyle.networks.middle_domain import fused
 from stereostyle.networks.shipped import shipped
-from stereostyle.training.chen_losses import warp_loss
+from stereostyle.perception.chen_losses import warp_loss
 
 from tests import exr_files
 from tests.core import shots

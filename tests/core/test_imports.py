@@ -9,8 +9,8 @@ ORDER = [
     *("version", "errors", "process", "progress", "runtime", "sample"),
     *("choices", "options", "window", "timeline", "rig", "stamp", "frame", "settings", "quilts"),
     *("io", "catalog", "device", "tensors", "filters", "geometry", "color", "networks", "estimation"),
-    *("views", "parts", "linker", "mattes", "training", "methods"),
-    *("strokes", "defocus", "canvas", "finish", "pipeline", "layouts"),
+    *("views", "linker", "mattes", "perception", "methods", "training"),
+    *("strokes", "defocus", "canvas", "finish", "moments", "pipeline", "layouts"),
     *("scheduling", "jobs", "cli", "worker", "__init__", "__main__"),
 ]
 

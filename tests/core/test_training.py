@@ -16,13 +16,13 @@ from stereostyle.jobs.measure import warp_error
 from stereostyle.networks.masknet import MaskNet
 from stereostyle.networks.shipped import shipped
 from stereostyle.networks.style_file import load_style
+from stereostyle.perception.vgg import VggFeatures
+from stereostyle.perception.winograd import WinogradConv
 from stereostyle.settings import Source
 from stereostyle.training.clips import layered_clip
 from stereostyle.training.content import Content
 from stereostyle.training.mask_training import make_example, mask_loss, train_masknet
 from stereostyle.training.palette import Palette
-from stereostyle.training.vgg import VggFeatures
-from stereostyle.training.winograd import WinogradConv
 
 from tests import exr_files
 from tests.core import shots

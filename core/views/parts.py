@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from .settings import Viewpoints
-from .views.inpaint import INPAINTERS, Inpainter
-from .views.synthesis import ViewSynthesis, forward_warp
+from ..settings import Viewpoints
+from .inpaint import INPAINTERS, Inpainter
+from .synthesis import ViewSynthesis, forward_warp
 
 # From one (3, H, W) picture in display RGB, 0..1, to its painting.
 Painter = Callable[[Tensor], Tensor]
