@@ -28,7 +28,7 @@ _STAGES = {
     "Read": [("reader.py", "read")],
     "Geometry": [("linker.py", "between"), ("linker.py", "to_previous")],
     "Style network": [("brush.py", "_in_tiles")],
-    "Noise and comb": [("surface_noise.py", "for_all"), ("surface_noise.py", "advance"), ("comb.py", "combed")],
+    "Noise and comb": [("surface_noise.py", "for_view"), ("surface_noise.py", "advance"), ("comb.py", "combed")],
     "Mask network": [("transfer.py", "__init__")],
     "Warps": [("transfer.py", "carried"), ("transfer.py", "carried_at")],
     "Colour": [("plate.py", "__init__"), ("plate.py", "with_paint")],

@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import reduce
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor
 
@@ -30,22 +28,28 @@ def halved(image: Tensor) -> Tensor:
     return (rows[..., ::2] + rows[..., 1::2]).mul_(0.25)
 
 
+def _convolved(image: Tensor, taps: Sequence[float]) -> Tensor:
+    """Along both axes. With so few channels, sums of slices are several times quicker than a convolution."""
+    size, image = image.shape, F.pad(image, (len(taps) // 2,) * 4, "replicate")
+    for axis in (-2, -1):
+        first, *others = (image.narrow(axis, start, size[axis]) for start in range(len(taps)))
+        image = first * taps[0]
+        for shifted, tap in zip(others, taps[1:], strict=True):
+            image.add_(shifted, alpha=tap)
+    return image
+
+
 def blurred(image: Tensor, sigma: float) -> Tensor:
     """By a Gaussian, with the border's value held beyond it."""
-    reach, channels = math.ceil(2.5 * sigma), image.shape[-3]
-    taps = torch.arange(-reach, reach + 1, device=image.device).square().div(-2 * sigma**2).softmax(0).to(image.dtype)
-    image = F.pad(image, (reach,) * 4, "replicate")
-    for shape in ((-1, 1), (1, -1)):
-        image = F.conv2d(image, taps.view(shape).expand(channels, 1, -1, -1), groups=channels)
-    return image
+    reach = math.ceil(2.5 * sigma)
+    taps = [math.exp(-((step / sigma) ** 2) / 2) for step in range(-reach, reach + 1)]
+    return _convolved(image, [tap / sum(taps) for tap in taps])
 
 
 def _boxed(image: Tensor, radius: int) -> Tensor:
     """The mean of the square around each pixel."""
-    side, image = 2 * radius + 1, F.pad(image, (radius,) * 4, "replicate")
-    for axis in (-1, -2):
-        image = reduce(torch.add, (image.narrow(axis, start, image.shape[axis] - side + 1) for start in range(side)))
-    return image.div_(side**2)
+    side = 2 * radius + 1
+    return _convolved(image, [1 / side] * side)
 
 
 def guided(image: Tensor, guide: Tensor, radius: int, softness: float) -> Tensor:

@@ -1,4 +1,4 @@
-"""Set-up for a process that StereoStyle owns. It must run before torch loads."""
+"""Set-up for a process that StereoStyle owns. It must run before numpy and torch load."""
 
 import ctypes
 import os
@@ -15,4 +15,6 @@ def tune_process() -> None:
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     # Spinning between operations starves the threads that read and write.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # numpy gets only tiny matrices, after each of which its threads would spin for a tenth of a second.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -9,11 +9,12 @@ from ..errors import StereoStyleError
 from ..process import tune_process
 from ..progress import tell_scheduler
 from .bars import ProgressBars
-from .parser import build_parser
 
 
 def main() -> None:
     tune_process()
+    from .parser import build_parser
+
     arguments = build_parser().parse_args()
     # A scheduler's stop then clears partial files away, as Ctrl-C does.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import repeat
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -14,18 +15,20 @@ _MOST_PIXELS = 2 * 2560 * 1600
 def overlapped(function: Callable[[Item], Result], items: Iterable[Item], pixels: int = 0) -> Iterator[Result]:
     """Like `map`, but each call runs in a thread while the caller makes the next item or uses the last result.
 
-    `pixels` is the size of each, over all its views.
+    The first call starts at once. `pixels` is the size of each, over all its views.
     """
-    return map(function, items) if pixels > _MOST_PIXELS else _in_a_thread(function, items)
+    if pixels > _MOST_PIXELS:
+        return map(function, items)
+    thread = ThreadPoolExecutor(1)
+    # Through map, which holds on to no item.
+    calls = map(thread.submit, repeat(function), items)
+    return _one_behind(thread, next(calls, None), calls)
 
 
-def _in_a_thread(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    with ThreadPoolExecutor(1) as thread:
-        running: Future[Result] | None = None
-        for item in items:
-            finished, running = running, thread.submit(function, item)
-            del item
-            if finished:
-                yield finished.result()
-        if running:
-            yield running.result()
+def _one_behind(
+    thread: ThreadPoolExecutor, running: Future[Result] | None, calls: Iterator[Future[Result]]
+) -> Iterator[Result]:
+    with thread:
+        while running:
+            finished, running = running, next(calls, None)
+            yield finished.result()

@@ -84,10 +84,10 @@ def stylize(
 
     if due:
         progress("Painting", 0, 1)
-        # torch takes a second to load, which a mistake in the arguments should not have to wait for.
+        shot_frames = map(announced, overlapped(read, plan.read, delivery.pixels))
+        # torch takes a second to load. A mistake in the arguments need not wait for that, nor the first read.
         from ..pipeline import Pipeline
 
-        shot_frames = map(announced, overlapped(read, plan.read, delivery.pixels))
         painted = Pipeline(settings, replace).run(shot_frames, shot.step, plan.painted, due)
         delivery.write(painted, record_of, replace)
     progress("Painting", 1, 1)

@@ -1,16 +1,18 @@
 """The default method: paint held to surfaces, between the eyes and between frames."""
 
+from functools import partial
 from itertools import pairwise
 
 from torch import Tensor
 
-from ..geometry.correspondence import Correspondence
+from ..lanes import in_lanes
 from ..networks.brush import Brush
 from ..networks.noise import NoiseField
 from .base import Motion, Painted, Pictures
 from .contrast import lost_contrast
 from .past import Past
 from .surface_noise import SurfaceNoise
+from .transfer import Transfer
 
 
 class Locked:
@@ -27,32 +29,37 @@ class Locked:
 
     def paint(self, pictures: Pictures) -> Painted:
         self._past.turn_to(pictures.by_view)
-        noises, leader = self._noise.for_all(pictures), pictures.leader
-        paint = {leader: self._led(leader, self._brush(pictures.by_view[leader], noises[leader]))}
+        alone = in_lanes(partial(self._alone, pictures), pictures.by_view, self._brush.device)
+        leader = pictures.leader
+        paint = {leader: alone[leader][0]}
         for neighbour, view in pairwise(pictures.by_view):
-            fresh = self._brush(pictures.by_view[view], noises[view])
+            fresh, across = alone.pop(view)
+            assert across
             if view in pictures.to_neighbour:
                 # What the leader cannot see must still look alike from one camera to the next.
                 beside = self._past.across(view, neighbour, pictures.to_neighbour[view])
                 fresh.lerp_(beside.carried(paint[neighbour]), beside.share)
-            paint[view] = self._followed(view, fresh, leader, paint[leader], pictures.links[view])
+            paint[view] = self._followed(view, fresh, leader, paint[leader], across)
         return Painted(paint, self._past.history)
 
-    def _led(self, view: str, fresh: Tensor) -> Tensor:
-        if view not in self._past.onward:
+    def _alone(self, pictures: Pictures, view: str) -> tuple[Tensor, Transfer | None]:
+        """All that needs no other view's paint: the leader's final paint, or a follower's fresh one and its lead."""
+        fresh = self._brush(pictures.by_view[view], self._noise.for_view(view, pictures))
+        onward = self._past.onward(view)
+        if view != pictures.leader:
+            return fresh, self._past.across(view, pictures.leader, pictures.links[view])
+        if onward is None:
             self._memories[view] = fresh[None]
-            return fresh
-        onward = self._past.onward[view]
+            return fresh, None
         self._memories[view] = self._past.refreshed(onward.carried(self._memories[view]), fresh, onward.share)
         mixed = self._past.faded(self._memories[view])
-        return mixed.add_(lost_contrast(mixed, fresh)).clamp_(0, 1)
+        return mixed.add_(lost_contrast(mixed, fresh)).clamp_(0, 1), None
 
-    def _followed(self, view: str, fresh: Tensor, leader: str, leaders_paint: Tensor, link: Correspondence) -> Tensor:
-        across = self._past.across(view, leader, link)
+    def _followed(self, view: str, fresh: Tensor, leader: str, leaders_paint: Tensor, across: Transfer) -> Tensor:
         # It needs paint of its own only where the leader cannot see, or sees something else.
         pixels = (across.share[0] < 1).nonzero().T
         own = fresh[None, :, *pixels]
-        if onward := self._past.onward.get(view):
+        if onward := self._past.onward(view):
             own = self._past.refreshed(
                 onward.carried_at(self._memories[view], pixels), own[0], onward.share[:, *pixels]
             )

@@ -4,6 +4,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..filters import centre
+from ..lanes import in_lanes
 from ..networks.base import STRIDE
 from ..networks.brush import Brush
 from ..networks.middle_domain import fused, on_map
@@ -26,8 +27,10 @@ class Middle:
 
     def paint(self, pictures: Pictures) -> Painted:
         self._past.turn_to(pictures.by_view)
-        noises = self._noise.for_all(pictures)
-        features = {view: self._brush.encode(picture, noises[view]) for view, picture in pictures.by_view.items()}
+        brush, views = self._brush, pictures.by_view
+        features = in_lanes(
+            lambda view: brush.encode(views[view], self._noise.for_view(view, pictures)), views, brush.device
+        )
         for index, maps in enumerate(zip(*features.values(), strict=True)):
             steady = [self._remembered(view, index, own) for view, own in zip(features, maps, strict=True)]
             if pictures.links:
@@ -36,13 +39,12 @@ class Middle:
             self._memories[index] = dict(zip(features, steady, strict=True))
             for view, memories in self._memories[index].items():
                 features[view][index] = self._past.faded(memories)
-        return Painted(
-            {view: self._brush.decode(maps, self._size) for view, maps in features.items()}, self._past.history
-        )
+        paint = in_lanes(lambda view: brush.decode(features[view], self._size), views, brush.device)
+        return Painted(paint, self._past.history)
 
     def _remembered(self, view: str, index: int, own: Tensor) -> Tensor:
-        if view not in self._past.onward:
+        if not (onward := self._past.onward(view)):
             return own[None]
         memories, link = self._memories[index][view], on_map(self._past.links[view].padded(self._padding), own, index)
-        share = centre(F.avg_pool2d(F.pad(self._past.history[view], self._padding), STRIDE >> index), own.shape[1:])
+        share = centre(F.avg_pool2d(F.pad(onward.share, self._padding), STRIDE >> index), own.shape[1:])
         return self._past.refreshed(link.warp(memories.flatten(0, 1)).view(memories.shape), own, share)

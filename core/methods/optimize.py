@@ -40,18 +40,16 @@ class Optimize:
         self._contents = [self._loss.content_of(_large_enough(picture)) for picture in pictures.values()]
         self._links = [frame.links[view] for view in pictures if frame.links]
         _, height, width = pictures[frame.leader].shape
-        noise = torch.stack(list(self._noise.for_all(frame).values())).sum(1, keepdim=True)
+        noise = torch.stack([self._noise.for_view(view, frame) for view in pictures]).sum(1, keepdim=True)
         noise = F.interpolate(noise, scale_factor=SPACING, mode="bilinear")[..., :height, :width]
         start = torch.stack(list(pictures.values())) + _SEED_NOISE * noise
 
-        onward = self._past.onward
+        onward = [way for view in pictures if (way := self._past.onward(view))]
         if not onward:
             self._memories = [self._optimized(start, start, start.new_zeros(()), self._iterations)] * 2
         for index, alive in enumerate(self._past.alive if onward else ()):
-            share = torch.stack([way.share for way in onward.values()]) * alive
-            carried = torch.stack(
-                [way.carried(eye) for way, eye in zip(onward.values(), self._memories[index], strict=True)]
-            )
+            share = torch.stack([way.share for way in onward]) * alive
+            carried = torch.stack([way.carried(eye) for way, eye in zip(onward, self._memories[index], strict=True)])
             iterations = max(1, round(self._iterations * (_FOLLOWING_SHARE if alive else 1)))
             self._memories[index] = self._optimized(start.lerp(carried, share), carried, share, iterations)
         paint = self._past.faded(torch.stack(self._memories))

@@ -1,7 +1,6 @@
 """Noise that sticks to surfaces, so that the network chooses the same strokes for them each time."""
 
 import math
-from collections.abc import Mapping
 
 import torch
 from torch import Tensor
@@ -32,9 +31,10 @@ class SurfaceNoise:
         self._to_previous = {name: link.thinned(SPACING) for name, link in motion.to_previous.items()}
         restarts = [not self._to_previous or age == 0 for age in NOISE_CYCLE.ages(motion.tick)]
         self._ages = [0 if restart else age + 1 for restart, age in zip(restarts, self._ages, strict=True)]
+        leading = next(iter(self._to_previous.values()), None)
         self._ways_back = [
-            torch.zeros_like(self._screen) if restart else self._carried(memory)
-            for memory, restart in enumerate(restarts)
+            way_back_along(leading, self._ways_back[memory], age) if leading and age else torch.zeros_like(self._screen)
+            for memory, age in enumerate(self._ages)
         ]
 
     def for_leader(self) -> Tensor:
@@ -46,21 +46,21 @@ class SurfaceNoise:
         link = to_leader.thinned(SPACING)
         there = self._screen + link.offset * SPACING
         first, second = (
-            there + torch.where(link.visible, link.warp(way_back, "bilinear"), _steady(self._to_previous, view, age))
+            there
+            + torch.where(link.visible, link.warp(way_back, "bilinear"), _steady(self._to_previous.get(view), age))
             for way_back, age in zip(self._ways_back, self._ages, strict=True)
         )
         return self._field.mix(first, second, self._weight)
 
-    def for_all(self, pictures: Pictures) -> dict[str, Tensor]:
-        leader, *followers = pictures.by_view
-        return {leader: self.for_leader()} | {view: self.for_follower(view, pictures.links[view]) for view in followers}
-
-    def _carried(self, memory: int) -> Tensor:
-        leader, link = next(iter(self._to_previous.items()))
-        followed = link.warp(self._ways_back[memory], "bilinear") + link.offset * SPACING
-        return torch.where(link.visible, followed, _steady(self._to_previous, leader, self._ages[memory]))
+    def for_view(self, view: str, pictures: Pictures) -> Tensor:
+        return self.for_leader() if view == pictures.leader else self.for_follower(view, pictures.links[view])
 
 
-def _steady(to_previous: Mapping[str, Correspondence], view: str, age: int) -> Tensor | float:
+def way_back_along(link: Correspondence, earlier: Tensor, age: int) -> Tensor:
+    """This frame's way back, from the `earlier` frame's and the thinned link to it."""
+    return torch.where(link.visible, link.warp(earlier, "bilinear") + link.offset * SPACING, _steady(link, age))
+
+
+def _steady(to_previous: Correspondence | None, age: int) -> Tensor | float:
     """The way back for a surface that was hidden, supposing that it has kept its speed."""
-    return to_previous[view].offset * (SPACING * age) if age else 0.0
+    return to_previous.offset * (SPACING * age) if to_previous and age else 0.0

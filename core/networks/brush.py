@@ -44,7 +44,7 @@ class Brush:
     def __init__(self, network: Network, device: torch.device, precision: torch.dtype, tile_side: int = 0) -> None:
         self._network = network.folded()
         self._network.to(device, precision, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._device, self._precision = device, precision
+        self.device, self._precision = device, precision
         self._tile_side = (tile_side or _TILE_SIDE[device.type]) if network.margin else sys.maxsize
 
     def __call__(self, picture: Tensor, noise: Tensor) -> Tensor:
@@ -79,11 +79,11 @@ class Brush:
         features = self._network.encode(
             *self._inputs(picture, self._network.guide(picture, noise), 0, 0, picture.shape[1:])
         )
-        return [maps[0].to(general_device(self._device), torch.float32) for maps in features]
+        return [maps[0].to(general_device(self.device), torch.float32) for maps in features]
 
     def decode(self, features: Sequence[Tensor], size: tuple[int, int]) -> Tensor:
-        paint = self._network.decode([maps[None].to(self._device, self._precision) for maps in features])
-        return paint[0, :, : size[0], : size[1]].clamp(0, 1).to(general_device(self._device)).contiguous()
+        paint = self._network.decode([maps[None].to(self.device, self._precision) for maps in features])
+        return paint[0, :, : size[0], : size[1]].clamp(0, 1).to(general_device(self.device)).contiguous()
 
     def _inputs(
         self, picture: Tensor, guide: Tensor, top: int, left: int, size: Sequence[int]
@@ -91,4 +91,4 @@ class Brush:
         before, right, above, below = self.padding(size)
         edges = top - above, top + size[0] + below, left - before, left + size[1] + right
         windows = _window(picture, *edges), _window(guide, *(edge // SPACING for edge in edges))
-        return windows[0][None].to(self._device), windows[1][None].to(self._device)
+        return windows[0][None].to(self.device), windows[1][None].to(self.device)

@@ -19,6 +19,7 @@ from ..catalog import styles
 from ..filters import blurred, centre
 from ..geometry.correspondence import Correspondence
 from ..io.atomic import write_bytes
+from ..methods.surface_noise import way_back_along
 from ..methods.transfer import Transfer
 from ..networks.base import Network
 from ..networks.masknet import MaskNet, shrunk
@@ -69,8 +70,7 @@ def make_example(random: Generator, content: Content, network: Network) -> Examp
     screen = noise.screen_positions((size, size)) + random.uniform(0, 2048)
     ways_back = [torch.zeros_like(screen)]
     for age, link in enumerate((link.thinned(SPACING) for link in links), 1):
-        followed = link.warp(ways_back[-1], "bilinear") + link.offset * SPACING
-        ways_back.append(followed.where(link.visible, link.offset * SPACING * age))
+        ways_back.append(way_back_along(link, ways_back[-1], age))
     paints = network(pictures, network.guides(pictures, (noise.at(screen + way) for way in ways_back))).clamp(0, 1)
     inner = _SIDE, _SIDE
     return Example(

@@ -8,7 +8,7 @@ CORE = Path(__file__).parents[2] / "core"
 ORDER = [
     *("version", "errors", "process", "progress", "runtime", "sample"),
     *("choices", "options", "window", "timeline", "rig", "stamp", "frame", "settings", "quilts"),
-    *("io", "catalog", "device", "tensors", "filters", "geometry", "color", "networks", "estimation"),
+    *("io", "catalog", "device", "lanes", "tensors", "filters", "geometry", "color", "networks", "estimation"),
     *("views", "linker", "mattes", "perception", "methods", "training"),
     *("strokes", "defocus", "canvas", "finish", "moments", "pipeline", "layouts"),
     *("scheduling", "jobs", "cli", "worker", "__init__", "__main__"),

@@ -3,6 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 import stereostyle
+import torch
 from stereostyle import Frame, StereoStyleError
 from stereostyle.rig import Rig
 from stereostyle.sample import SAMPLE_SHOT
@@ -106,3 +107,16 @@ def test_paint_is_soft_where_the_lens_is_out_of_focus():
 def test_frames_out_of_order_are_refused():
     with pytest.raises(StereoStyleError, match="frame 2 should"):
         shown([shots.frame(1), shots.frame(1)])
+
+
+def test_lanes_paint_the_same_pixels_and_give_the_threads_back():
+    before = torch.get_num_threads()
+    results = []
+    try:
+        for threads in (1, 2, 5):
+            torch.set_num_threads(threads)
+            results.append(shown([shots.frame(number) for number in (1, 2, 3)], "right"))
+            assert torch.get_num_threads() == threads
+    finally:
+        torch.set_num_threads(before)
+    assert all(np.abs(result - results[0]).max() < 1 / 255 for result in results)
