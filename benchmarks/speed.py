@@ -38,18 +38,22 @@ _STAGES = {
 
 def _against_peers(height: int, output: Path) -> None:
     shot, tries = windmill(height), 1 if height > 1080 else 2
-    heading(f"{height * 16 // 9}x{height} stereo", "Seconds a frame", "Against the fastest peer", "Peak memory")
+    titles = "Seconds a frame", "Against the fastest peer", "The first frame", "Each later one", "Peak memory"
+    heading(f"{height * 16 // 9}x{height} stereo", *titles)
     times = []
     for name, view in peers(height, height * 16 // 9):
         # A first call may compile.
         times.append(2 * seconds(view, tries + (name != "PyTorch fp32")))
-        row(f"Johnson's network alone, {name}", f"{times[-1]:.2f}", "", "")
+        row(f"Johnson's network alone, {name}", f"{times[-1]:.2f}", *[""] * 4)
     has_half = choose_precision(Settings(), torch.device("cpu")) != torch.float32
-    for name, precision in [("default", "auto"), *[("bf16 off", "full")] * has_half]:
-        options = "-o", output, "--overwrite", "--device=cpu", f"--precision={precision}"
-        cost = min(command("stylize", shot, *options) for _ in range(tries))
-        each = cost.seconds / _FRAMES
-        row(f"`stylize`, {name}", f"{each:.2f}", f"{min(times) / each:.1f}x faster", f"{cost.gigabytes:.2f} GB")
+    # OpenVINO's bf16 comes last, and is no peer where bf16 is off.
+    cases = [("default", "auto", min(times)), *[("bf16 off", "full", min(times[:3]))] * has_half]
+    for name, precision, peer in cases:
+        job = "stylize", shot, "-o", output, "--overwrite", "--device=cpu", f"--precision={precision}"
+        first, cost = (min(command(*job, f"--frames=1-{last}") for _ in range(tries)) for last in (1, _FRAMES))
+        each, later = cost.seconds / _FRAMES, (cost.seconds - first.seconds) / (_FRAMES - 1)
+        cells = f"{each:.2f}", f"{peer / each:.1f}x faster", f"{first.seconds:.1f}", f"{later:.2f}"
+        row(f"`stylize`, {name}", *cells, f"{cost.gigabytes:.2f} GB")
 
 
 def _by_stage(height: int, output: Path) -> list[float]:

@@ -40,7 +40,7 @@ class Video:
         self._path = path
         with _opened(path) as container:
             stream = container.streams.video[0]
-            Window.sized(stream.height, stream.width).checked(path)
+            Window.sized(stream.codec_context.height, stream.codec_context.width).checked(path)
             if stream.codec_context.color_trc in _HDR_CURVES:
                 raise StereoStyleError(f"{path}: is HDR video. Convert it to standard range, or to EXR frames.")
             self._header: dict[str, Any] = {
@@ -96,9 +96,10 @@ def video_writer(path: Path, frame_rate: float, comment: str, sound: Path | None
     def add(picture: Pixels) -> None:
         # 4:2:0 needs even sides.
         even = np.pad(quantized(picture), ((0, picture.shape[0] % 2), (0, picture.shape[1] % 2), (0, 0)), "edge")
-        if not stream.codec_context.is_open:
-            stream.height, stream.width = even.shape[:2]
-        elif even.shape[:2] != (stream.height, stream.width):
+        codec = stream.codec_context
+        if not codec.is_open:
+            codec.height, codec.width = even.shape[:2]
+        elif even.shape[:2] != (codec.height, codec.width):
             raise StereoStyleError(f"{path}: its frames change in size. Render them alike.")
         frame = av.VideoFrame.from_ndarray(even, "rgb24")
         container.mux(stream.encode(frame.reformat(format="yuv420p", dst_colorspace="ITU709")))

@@ -31,7 +31,9 @@ def styles_of(settings: Settings) -> dict[str, StyleInfo]:
 
 def fingerprint_of(settings: Source, facts: Mapping[str, Any]) -> str:
     bearing = {name: value for name, value in settings.as_json().items() if name not in _NO_BEARING}
-    bearing["ocio"] = settings.ocio or (None if settings.has_plain_view else os.environ.get("OCIO"))
+    # Blender 5 sets $OCIO for its children, which a node without Blender lacks and a LUT does not use.
+    has_config = not (settings.has_plain_view or Path(settings.view).expanduser().is_file())
+    bearing["ocio"] = (settings.ocio or os.environ.get("OCIO")) if has_config else None
     for name in _FILES_OR_NAMES:
         if (path := Path(bearing[name] or "").expanduser()).is_file():
             bearing[name] = digest(path)

@@ -11,6 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ..filters import blurred
 from .layers import rectified
 from .matching import GROUPS, Context, MatchingFeatures, Outlines, levelled, packed, squeezed, texture_of
 
@@ -22,9 +23,11 @@ OCCLUDED_FROM = 1.5
 _LEVELS = (8, 16, 24, 32)
 _OUTLINES = (16, 16, 16, 16)
 _ROWS_AT_ONCE = 8
-# In the scores' own units: enough to decide where a surface is plain, and little where it is not.
+# In the scores' own units.
 _PRIOR_WEIGHT = 8.0
 _PRIOR_PIXELS = 6.0
+# The energy of `texture_of`, out of 1, from which a surface is not plain.
+_PATTERNED = 0.2
 
 
 class Estimate(NamedTuple):
@@ -162,13 +165,16 @@ class DispOccNet(nn.Module):
 
         `prior` is the disparity found in smaller pictures, where the network sees across larger plain areas.
         """
-        features, pictures = as_left_eyes(self.features(pictures, texture_of(pictures))), as_left_eyes(pictures)
+        texture = texture_of(pictures)
+        features, pictures = as_left_eyes(self.features(pictures, texture)), as_left_eyes(pictures)
         outlines = self.outlines(pictures)
         scores = self.hourglass(_likeness(features, search), outlines)
         if prior is not None:
             tried = torch.arange(search.start, search.stop, 2, device=scores.device)[:, None, None]
             apart = (tried - F.interpolate(prior, scores.shape[2:], mode="bilinear")).abs_()
-            scores = scores - _PRIOR_WEIGHT * squeezed(apart, _PRIOR_PIXELS)
+            # Only there, since thin things are lost in smaller pictures.
+            pattern = as_left_eyes(blurred(F.avg_pool2d(texture.square().mean(1, keepdim=True), CELL), 1.5))
+            scores = scores - _PRIOR_WEIGHT * (1 - pattern / _PATTERNED).relu_() * squeezed(apart, _PRIOR_PIXELS)
         disparity, belief = _peak(scores.detach(), search)
         state, estimates = torch.cat([2 * belief - 1, outlines[0]], 1), []
         for refinement in self.refinements:

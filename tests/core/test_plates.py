@@ -39,7 +39,7 @@ def plate(frame):
 def write_video(path, pictures, sound=False, codec="libx264"):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, 25, {"crf": "8", "g": "4"})
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
         audio = container.add_stream("aac", 8000, layout="mono") if sound else None
         for picture in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
@@ -206,7 +206,12 @@ def test_video_to_video_keeps_its_packing_rate_and_sound(tmp_path):
     assert written.notes == ["Eyes matched by an estimate: 1-3.", "Frames matched by an estimate: 2-3."]
     with av.open(str(written[0])) as result:
         stream = result.streams.video[0]
-        assert (stream.width, stream.height, stream.frames, stream.average_rate) == (160, 96, 3, 25)
+        assert (stream.codec_context.width, stream.codec_context.height, stream.frames, stream.average_rate) == (
+            160,
+            96,
+            3,
+            25,
+        )
         assert next(result.decode(audio=0)).sample_rate == 8000
 
 

@@ -43,6 +43,16 @@ def test_running_again_redoes_only_what_changed(tmp_path):
     assert redone(seed=3, overwrite=True, frames="1-4") == [1, 2, 3, 4]
 
 
+def test_the_ocio_variable_counts_only_for_a_view_that_comes_from_it(tmp_path, monkeypatch):
+    shot, lut = shots.write_shot(tmp_path, [1], **SMALL), tmp_path / "view.cube"
+    lut.write_text("LUT_1D_SIZE 2\n0 0 0\n1 1 1\n")
+    for name, view, skipped in (("lut.exr", str(lut), [1]), ("named.exr", "Un-tone-mapped", [])):
+        for config in ("ocio://cg-config-latest", "ocio://studio-config-latest"):
+            monkeypatch.setenv("OCIO", config)
+            written = stereostyle.stylize(shot, tmp_path / name, view=view)
+        assert written.skipped == skipped
+
+
 def test_a_frame_of_the_first_release_is_recognised_and_painted_again(tmp_path):
     shot, old = shots.write_shot(tmp_path, [1], **SMALL), tmp_path / "out.exr"
     shots.write(old, shots.frame(1, **SMALL), stereostyle='{"format": 1, "version": "0.2.0", "style": "udnie"}')
