@@ -40,13 +40,14 @@ class Video:
         self._path = path
         with _opened(path) as container:
             stream = container.streams.video[0]
-            Window.sized(stream.codec_context.height, stream.codec_context.width).checked(path)
-            if stream.codec_context.color_trc in _HDR_CURVES:
+            codec = stream.codec_context
+            Window.sized(codec.height, codec.width).checked(path)
+            if codec.color_trc in _HDR_CURVES:
                 raise StereoStyleError(f"{path}: is HDR video. Convert it to standard range, or to EXR frames.")
             self._header: dict[str, Any] = {
                 "framesPerSecond": Fraction(stream.guessed_rate or 24),
                 "pixelAspectRatio": float(stream.sample_aspect_ratio or 1),
-                WHITE_LEVEL: 65535 if max(each.bits for each in stream.format.components) > 8 else 255,
+                WHITE_LEVEL: 65535 if max(each.bits for each in codec.format.components) > 8 else 255,
             }
             packets = [
                 (p.pts, p.is_keyframe) for p in container.demux(stream) if p.pts is not None and not p.is_discard

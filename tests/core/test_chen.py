@@ -171,7 +171,7 @@ def test_dispoccnet_is_tuned_together_with_a_style(painting, vgg_folder, tmp_pat
     tuned, cpu = tmp_path / "red.estimator.safetensors", torch.device("cpu")
     before, after = (shipped(DispOccNet, cpu, weights).features.head.weight for weights in (None, tuned))
     assert 0 < (after - before).abs().max() < 0.01
-    (frame,) = stereostyle.stylize_frames([shots.frame(1)], geometry="estimate", estimator=str(tuned))
+    (frame,) = stereostyle.stylize_frames([shots.frame(1, size=(96, 160))], geometry="estimate", estimator=str(tuned))
     assert np.median(frame.views["left"].disparity[..., 0]) == pytest.approx(shots.WALL_DISPARITY, abs=0.3)
 
 

@@ -43,9 +43,9 @@ def test_the_output_reads_back(name, render, tmp_path):
 
 
 def test_a_single_view_works(tmp_path):
-    passes = shots.blender_passes(shots.view(1, "left"))
-    channels = {f"ViewLayer.{name}.{c}": pixels for name in passes for c, pixels in passes[name].items()}
     for number in (1, 2):
+        passes = shots.blender_passes(shots.view(number, "left"))
+        channels = {f"ViewLayer.{name}.{c}": pixels for name in passes for c, pixels in passes[name].items()}
         exr_files.write(tmp_path / f"mono.{number}.exr", ({}, channels))
     header, painted = exr_files.read(stereostyle.stylize(tmp_path / "mono.#.exr", tmp_path / "out.#.exr")[1])
     assert "multiView" not in header
