@@ -18,8 +18,10 @@ _TORCH_INDEX = {
     ("win32", True): "https://download.pytorch.org/whl/cu128",
 }
 # Roughly how many packages pip collects. It only paces the progress bar.
-_PACKAGES = 36
-_CHECK = "import torch, OpenEXR, av, cv2, PyOpenColorIO, PIL, safetensors, huggingface_hub, tqdm; torch.ones(1).numpy()"
+_PACKAGES = 37
+_CHECK = (
+    "import torch, OpenEXR, av, cv2, isal, PyOpenColorIO, PIL, safetensors, huggingface_hub, tqdm;torch.ones(1).numpy()"
+)
 
 
 def python_in(environment: Path) -> Path:

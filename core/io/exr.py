@@ -10,6 +10,7 @@ import OpenEXR
 
 from ..errors import StereoStyleError
 from .atomic import write_bytes
+from .exr_zip import ROWS_IN_A_BLOCK, zipped
 from .part import Part
 
 OpenEXR.set_global_thread_count(min(16, cv2.getNumberOfCPUs()))
@@ -57,9 +58,23 @@ def _open(path: Path, header_only: bool) -> list[Part]:
 def write_exr(path: Path, parts: Sequence[Part]) -> None:
     """Each part's header gives its compression by name."""
     # Encoded in memory, since the library does not report a full disk.
+    part, *others = parts
+    if others or part.header["compression"] not in ROWS_IN_A_BLOCK:
+        write_bytes(path, _encoded(parts))
+    else:
+        write_bytes(path, zipped(part, bytes(_encoded([_first_row(part)])), OpenEXR.global_thread_count() or 1))
+
+
+def _first_row(part: Part) -> Part:
+    window = part.window._replace(bottom=part.window.top)
+    pixels = {name: plane[:1] for name, plane in part.pixels.items()}
+    return Part(part.header | {"dataWindow": window.corners}, part.channel_names, pixels)
+
+
+def _encoded(parts: Sequence[Part]) -> memoryview:
     encoded = io.BytesIO()
     OpenEXR.File(list(map(_for_library, parts))).write(encoded)
-    write_bytes(path, encoded.getbuffer())
+    return encoded.getbuffer()
 
 
 def _for_library(part: Part) -> OpenEXR.Part:

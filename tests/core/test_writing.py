@@ -1,10 +1,14 @@
 import json
 
 import numpy as np
+import OpenImageIO
 import pytest
 import stereostyle
 from stereostyle import StereoStyleError
 from stereostyle.io.atomic import atomic_write
+from stereostyle.io.exr import write_exr
+from stereostyle.io.part import Part
+from stereostyle.window import Window
 
 from tests import exr_files
 from tests.core import shots
@@ -40,6 +44,23 @@ def test_the_output_reads_back(name, render, tmp_path):
     for eye, view in before.views.items():
         assert np.array_equal(after.views[eye].color, view.color)
         assert np.allclose(after.views[eye].forward, view.forward, atol=0.001)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_zipped_part_reads_back_bit_for_bit(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    left, top, width, height = *random.integers(-50, 50, 2), *random.choice([1, 2, 15, 16, 17, 33, 70], 2)
+    window, pixels = Window(left, top, left + width - 1, top + height - 1), {}
+    for name in random.choice(["R", "Z", "a.b", "a_b", "a b", "id", "é.u", "左.R"], random.integers(1, 8), False):
+        # Bytes of any value do not compress, and their blocks are stored as they are.
+        values = random.integers(random.choice([1, 3, 256]), size=(height, 8 * width), dtype=np.uint8)
+        pixels[str(name)] = values.view(random.choice(["f2", "f4", "u4"]))[::-1, ::2][:, :width]
+    header = {"dataWindow": window.corners, "displayWindow": Window.sized(9, 9).corners, "comments": "dataWindow"}
+    write_exr(tmp_path / "a.exr", [Part(header | {"compression": ("zip", "zips")[seed % 2]}, list(pixels), pixels)])
+    found, channels = exr_files.read(tmp_path / "a.exr")
+    assert (Window.of(found["dataWindow"]), found["comments"]) == (window, "dataWindow")
+    assert {n: plane.tobytes() for n, plane in channels.items()} == {n: plane.tobytes() for n, plane in pixels.items()}
+    assert OpenImageIO.ImageInput.open(str(tmp_path / "a.exr")).read_image().shape == (height, width, len(pixels))
 
 
 def test_a_single_view_works(tmp_path):
