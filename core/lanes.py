@@ -13,7 +13,7 @@ _LANES = 2
 
 
 def in_lanes(function: Callable[[Item], Result], items: Collection[Item], device: torch.device) -> dict[Item, Result]:
-    """Cores that share every small operation keep waiting for each other. Given an eye each, they do not."""
+    """Cores that share every small operation keep waiting for each other. Given a view each, they do not."""
     threads = torch.get_num_threads()
     if device.type != "cpu" or min(threads, len(items)) < _LANES:
         return {item: function(item) for item in items}

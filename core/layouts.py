@@ -16,6 +16,7 @@ from .device import choose_device, general_device
 from .filters import mixed, resized
 from .frame import Frame, Pixels
 from .io.pictures import quantized
+from .lanes import in_lanes
 from .linker import Linker
 from .quilts import quilt_grid
 from .settings import ExportSettings
@@ -79,10 +80,13 @@ class Presenter:
         # Views are made at up to twice the tile's size, since more would be thrown away.
         color_at = self._viewpoints(frame, (min(frame.size[0], 2 * height), min(frame.size[1], 2 * width)))
         quilt: Any = np.zeros((grid.side, grid.side, 3), np.uint8)
-        for view in range(count):
+
+        def lay(view: int) -> None:
             top, left = grid.corner(view)
             tile = self._shown(frame, color_at(view / (count - 1)), grid.tile)
             quilt[top : top + height, left : left + width] = quantized(to_pixels(tile))
+
+        in_lanes(lay, range(count), self._device)
         return np.asarray(quilt)
 
     def _viewpoints(self, frame: Frame, size: tuple[int, int] | None = None) -> Callable[[float], Pixels]:

@@ -35,7 +35,7 @@ class Linker:
     """Each link comes with the name of what made it."""
 
     def __init__(self, settings: Source, device: torch.device) -> None:
-        self._settings, self._device = settings, device
+        self._settings, self.device = settings, device
         # By view: the later frame's number, and the flows from it and to it.
         self._flows: dict[str, tuple[int, Tensor]] = {}
 
@@ -59,7 +59,7 @@ class Linker:
             )
         links = self._estimated(frame, left, right, tracks())
         if not doubted and self._settings.geometry == Geometry.AUTO and (depth := frame.views[left].depth) is not None:
-            from_depth = _fitted_to(depth_tensor(depth, self._device), links[0])
+            from_depth = _fitted_to(depth_tensor(depth, self.device), links[0])
             if tracks().doubt(from_depth[0]) < _MOST_DOUBT:
                 return from_depth, "one eye's depth"
             doubted = ", since depth disagrees with the pictures"
@@ -73,12 +73,12 @@ class Linker:
             return
         is_trusted = self._is_trusted(frame)
         if not (settings.disparity_channel or settings.disparity_from) and (
-            links := linked_by_depth(frame, (left, right), settings.rig, self._device)
+            links := linked_by_depth(frame, (left, right), settings.rig, self.device)
         ):
             yield links, "depth", is_trusted or (bool(settings.rig) and has_rig(frame, settings.rig))
         stored = [frame.views[name].disparity if frame.is_stereo else None for name in (left, right)]
         if any(each is not None for each in stored):
-            offsets = [None if each is None else to_tensor(each, self._device, 0) for each in stored]
+            offsets = [None if each is None else to_tensor(each, self.device, 0) for each in stored]
             if settings.geometry == Geometry.AUTO:
                 colors = frame.views[left].color, frame.views[right].color
                 tracked = tracks(), Tracks.between(*colors[::-1])
@@ -88,7 +88,7 @@ class Linker:
     def _estimated(self, frame: Frame, left: str, right: str, tracks: Tracks) -> Links:
         weights = Path(self._settings.estimator).expanduser() if self._settings.estimator else None
         pictures = self._seen(frame, left), self._seen(frame, right)
-        links = estimate_disparity(shipped(DispOccNet, self._device, weights), *pictures, tracks)
+        links = estimate_disparity(shipped(DispOccNet, self.device, weights), *pictures, tracks)
         # Where the two eyes' estimates contradict each other, neither is sure, and each eye keeps its own paint.
         checked = both_ways(links[0].offset, links[1].offset, _ESTIMATE_SLACK)
         there, back = (
@@ -102,7 +102,7 @@ class Linker:
             return None, ""
         name = ESTIMATE
         if self._settings.geometry != Geometry.ESTIMATE:
-            if link := linked_by_vectors(frame, previous, view, self._device):
+            if link := linked_by_vectors(frame, previous, view, self.device):
                 colors = frame.views[view].color, previous.views[view].color
                 if self._is_trusted(frame) or Tracks.between(*colors).doubt(link) < _MOST_DOUBT:
                     return link, "vectors"
@@ -133,8 +133,8 @@ class Linker:
         return is_as_rendered or settings.geometry == Geometry.PASSES
 
     def _seen(self, frame: Frame, view: str) -> Tensor:
-        transform = view_transform(self._settings, self._device, frame.metadata)
-        return Plate(frame.views[view].color, transform, self._device).display
+        transform = view_transform(self._settings, self.device, frame.metadata)
+        return Plate(frame.views[view].color, transform, self.device).display
 
 
 def _by_flow(flows: Tensor) -> Correspondence:

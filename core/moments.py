@@ -9,8 +9,9 @@ from torch import Tensor
 
 from .choices import Geometry
 from .errors import StereoStyleError
-from .frame import Frame, Pixels
+from .frame import Frame, Pixels, View
 from .geometry.correspondence import Correspondence
+from .lanes import in_lanes
 from .linker import ESTIMATE, Linker
 from .settings import Settings
 from .strokes import painting_size
@@ -84,15 +85,15 @@ class Moments:
         def vectors(offset: Tensor | None) -> Pixels:
             return to_pixels(torch.zeros(2, *frame.size) if offset is None else offset / self._step, half=True)
 
-        views = {}
-        for name, view in frame.views.items():
-            forward = None
-            if (
-                following
-                and self._follows(following, frame)
-                and len(flows := self._linker.flows(following, frame, name))
-            ):
-                forward = flows[1]
-            backward = vectors(links[name].resized(frame.size).offset if links else None)
-            views[name] = dataclasses.replace(view, backward=backward, forward=vectors(forward) if both_ways else None)
+        def estimated(name: str) -> View:
+            flows = (
+                self._linker.flows(following, frame, name) if following and self._follows(following, frame) else None
+            )
+            return dataclasses.replace(
+                frame.views[name],
+                backward=vectors(links[name].resized(frame.size).offset if links else None),
+                forward=vectors(flows[1] if flows is not None and len(flows) else None) if both_ways else None,
+            )
+
+        views = in_lanes(estimated, frame.views, self._linker.device)
         return dataclasses.replace(frame, views=views)

@@ -1,6 +1,7 @@
 """Set-up for a process that StereoStyle owns. It must run before numpy and torch load."""
 
 import ctypes
+import gc
 import os
 import platform
 
@@ -12,6 +13,8 @@ def tune_process() -> None:
     if platform.libc_ver()[0] == "glibc":
         for setting, value in ((_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 1 << 30), (_M_ARENA_MAX, 1)):
             ctypes.CDLL(None).mallopt(setting, value)
+    # Importing torch would set off several full collections, which find nothing.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     # Spinning between operations starves the threads that read and write.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

@@ -34,13 +34,25 @@ class _Doubled(nn.Module):
         return doubled[..., 1:-1, 1:-1]
 
 
-class _ChannelsLastNorm(nn.InstanceNorm2d):
-    """In place, where torch's own would copy the features to another layout and back."""
+class _ChannelsLastNorm(nn.GroupNorm):
+    """With a group for each channel it is instance norm, but makes no copy to another layout and back."""
 
     def forward(self, input: Tensor) -> Tensor:
-        centred = input.sub_(input.mean((2, 3), keepdim=True))
-        scale = (centred.float().square().mean((2, 3), keepdim=True) + self.eps).rsqrt()
-        return centred.mul_((scale * self.weight[:, None, None]).to(input.dtype)).add_(self.bias[:, None, None])
+        # It sums squares in one pass, which loses a faint picture unless that is roughly centred first.
+        return super().forward(input.sub_(input[..., ::8, ::8].mean((2, 3), keepdim=True)))
+
+
+class _InSquares(nn.Module):
+    """A 9x9 convolution that gives 2x2 pixels at a time, since three channels alone leave a CPU's vectors idle."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.conv2d = nn.Conv2d(inputs, outputs, 9)
+
+    def forward(self, features: Tensor) -> Tensor:
+        shifted = [F.pad(self.conv2d.weight, (x, 1 - x, y, 1 - y)) for y in (0, 1) for x in (0, 1)]
+        kernel, bias = torch.stack(shifted, 1).flatten(0, 1), self.conv2d.get_parameter("bias").repeat_interleave(4)
+        return F.pixel_shuffle(F.conv2d(F.pad(features, (4,) * 4, "reflect"), kernel, bias, 2), 2)
 
 
 class _Residual(nn.Module):
@@ -49,7 +61,7 @@ class _Residual(nn.Module):
         self.conv1, self.in1, self.conv2, self.in2 = _conv(128, 128), _norm(128), _conv(128, 128), _norm(128)
 
     def forward(self, features: Tensor) -> Tensor:
-        change: Tensor = self.in2(self.conv2(self.in1(self.conv1(features)).relu()))
+        change: Tensor = self.in2(self.conv2(self.in1(self.conv1(features)).relu_()))
         return features + change
 
 
@@ -73,16 +85,18 @@ class JohnsonNet(Network):
         """The same function in less time."""
         network = super().folded()
         network.enlarge, network.deconv1, network.deconv2 = nn.Identity(), _Doubled(128, 64), _Doubled(64, 32)
+        network.deconv3 = _InSquares(32, 3)
         for name, module in self.named_modules():
             if isinstance(module, nn.InstanceNorm2d):
-                network.set_submodule(name, _ChannelsLastNorm(module.num_features, affine=True))
+                network.set_submodule(name, _ChannelsLastNorm(module.num_features, module.num_features))
         network.load_state_dict(self.state_dict())
         return network.requires_grad_(False)
 
     def encode(self, picture: Tensor, guide: Tensor) -> list[Tensor]:
-        features = (picture * 255).to(self.in1.get_parameter("weight").dtype)
+        # The first norm ignores the picture's mean, and half precision has no digits to spare for it.
+        features = ((picture - picture.mean((2, 3), keepdim=True)) * 255).to(self.in1.get_parameter("weight").dtype)
         for conv, norm in ((self.conv1, self.in1), (self.conv2, self.in2), (self.conv3, self.in3)):
-            features = torch.relu(norm(conv(features)))
+            features = norm(conv(features)).relu_()
         for block in self._blocks[:ENCODER_BLOCKS]:
             features = block(features)
         return [features]
@@ -92,6 +106,6 @@ class JohnsonNet(Network):
         for block in self._blocks[ENCODER_BLOCKS:]:
             decoded = block(decoded)
         for conv, norm in ((self.deconv1, self.in4), (self.deconv2, self.in5)):
-            decoded = torch.relu(norm(conv(self.enlarge(decoded))))
+            decoded = norm(conv(self.enlarge(decoded))).relu_()
         painted: Tensor = self.deconv3(decoded)
         return painted.float() / 255

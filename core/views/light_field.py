@@ -14,6 +14,7 @@ from ..geometry.correspondence import Correspondence
 from ..geometry.forward import widened
 from ..geometry.reproject import SKY_DEPTH, depth_tensor
 from ..geometry.stereo import rig_of, rig_offset
+from ..lanes import in_lanes
 from ..settings import ExportSettings
 from ..tensors import to_pixels, to_tensor
 from .parts import Parts
@@ -84,7 +85,8 @@ class LightField:
 
 def with_views(frame: Frame, settings: ExportSettings, parts: Parts, device: torch.device) -> Frame:
     count, field = settings.views or 2, LightField(frame, settings, parts, device)
-    views = {numbered_view(index): field.view(index / (count - 1)) for index in range(count)}
+    made = in_lanes(lambda index: field.view(index / (count - 1)), range(count), device)
+    views = {numbered_view(index): view for index, view in made.items()}
     # What was at the edge of the data window may have moved out of it.
     covered = {"dataWindow": frame.metadata["displayWindow"]} if frame.window else {}
     return dataclasses.replace(frame, views=views, metadata={**frame.metadata, **covered})

@@ -13,10 +13,12 @@ from stereostyle import StereoStyleError
 from stereostyle.catalog import find_style
 from stereostyle.geometry.correspondence import Correspondence
 from stereostyle.geometry.splat import splat
+from stereostyle.networks.brush import Brush
 from stereostyle.networks.dispoccnet import DispOccNet
 from stereostyle.networks.johnson import JohnsonNet
 from stereostyle.networks.middle_domain import fused
 from stereostyle.networks.shipped import shipped
+from stereostyle.networks.style_file import load_style
 from stereostyle.perception.chen_losses import warp_loss
 
 from tests import exr_files
@@ -103,6 +105,14 @@ def test_a_checkpoint_that_would_run_code_is_refused(tmp_path):
         with pytest.raises(StereoStyleError, match=f"{name}.*damaged"):
             shown([shots.frame(1)], style=str(tmp_path / name))
     assert not (tmp_path / "sprung").exists()
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [(torch.float32, 0.001), (torch.bfloat16, 0.02)])
+def test_a_published_network_paints_a_faint_picture_alike_when_it_is_made_quick(precision, tolerance, test_data):
+    network = load_style(find_style(str(test_data / "baseline" / "mosaic.safetensors"))).requires_grad_(False)
+    picture = torch.tensor(shots.view(1, "left", size=(192, 256)).color[..., :3]).permute(2, 0, 1) * 0.02 + 0.9
+    quick = Brush(network, torch.device("cpu"), precision)(picture, picture)
+    assert (quick - network(picture[None], picture)[0].clamp(0, 1)).std() < tolerance
 
 
 @pytest.mark.skipif("STEREOSTYLE_TEST_DATA" not in os.environ, reason="STEREOSTYLE_TEST_DATA names no sample files")
