@@ -17,6 +17,7 @@ def main() -> None:
     parser.add_argument("scenes", nargs="*", default=list(HELD_OUT))
     parser.add_argument("--paintings", type=Path, help="A folder of STYLE.jpg, to measure style distance too.")
     parser.add_argument("--styles", nargs="+", default=[style.name for style in stereostyle.styles()])
+    parser.add_argument("--geometry", default="auto", help="`estimate` paints the shots as if they were plates.")
     arguments = parser.parse_args()
     print("| Shot | Style | Stereo error | Temporal error | Sharpness | Style distance |\n|---|---|---|---|---|---|")
     for scene in arguments.scenes:
@@ -27,7 +28,7 @@ def main() -> None:
             for method in ("locked", "independent"):
                 with tempfile.TemporaryDirectory() as folder:
                     painted = Path(folder) / "painted.####.exr"
-                    stereostyle.stylize(shot, painted, style=style, method=method)
+                    stereostyle.stylize(shot, painted, style=style, method=method, geometry=arguments.geometry)
                     measurement = stereostyle.measure(shot, painted, painting=painting)
                     figures.append(measurement.styled)
             ours, baseline = figures
