@@ -29,7 +29,7 @@ def _memory(folder: Path) -> None:
     heading("Peak memory, 640x360", "Frames", "GB")
     for name, job, lengths in (
         ("`stylize`", ["stylize", *shot, "-o", folder / "painted.####.exr"], (20, 200)),
-        ("`export`, a 48-view quilt", ["export", *shot, "-o", folder / "quilt.####.jpg", "--layout=quilt"], (3, 24)),
+        ("`export`, a 48-view quilt", ["export", *shot, "-o", folder / "quilt.####.jpg", "--layout=quilt"], (12, 48)),
     ):
         for frames in lengths:
             row(name, frames, f"{command(*job, '--overwrite', f'--frames=1-{frames}').gigabytes:.2f}")
