@@ -14,7 +14,7 @@ _MOST_LISTED = 12
 
 def describe_written(written: "Written") -> str:
     more = f" and {len(written) - 1} more" if len(written) > 1 else ""
-    return "\n".join([*written.notes, f"Wrote {written[0]}{more}"])
+    return "\n".join([*written.notes, f"{'Up to date:' if written.skipped else 'Wrote'} {written[0]}{more}"])
 
 
 def describe_render(render: "Inspection") -> str:
