@@ -69,6 +69,10 @@ def _addon_rows(shot: Path, folder: Path) -> None:
     settings.strength = 1
     _timed("Stylize operator under AgX, a frame", bpy.ops.stereostyle.stylize, _FRAMES)
     _timed("Export operator, H.264, a frame", bpy.ops.stereostyle.export, _FRAMES)
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "shot.blend"))
+    addon = sys.modules[_MODULE].addon
+    addon.worker.stop()
+    _timed("`blender -c` once Blender is up, a frame", partial(addon.command.main, ["--overwrite"]), _FRAMES)
     bpy.ops.preferences.addon_disable(module=_MODULE)
 
 
