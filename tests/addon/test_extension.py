@@ -65,7 +65,10 @@ def test_settings_are_saved_in_the_blend(tmp_path):
 
 def test_saved_choices_keep_their_numbers():
     released = {
-        "method": ["locked", "independent", "middle", "optimize"],
+        "method": ["locked", "independent", "middle", "optimize", "reproject"],
+        "bits": ["same", "half", "float"],
+        "compression": ["zip", "zips", "piz", "rle", "none", "dwaa", "dwab"],
+        "packing": ["none", "side_by_side", "top_bottom", "half_side_by_side", "half_top_bottom"],
         "hero": ["left", "right"],
         "precision": ["auto", "full", "half"],
         "preview_layout": ["left", "right", "side_by_side", "anaglyph"],
