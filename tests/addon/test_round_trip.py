@@ -134,6 +134,9 @@ def test_paint_starts_afresh_at_a_camera_marker(tmp_path):
 @pytest.mark.parametrize("name", ["parlour", "dancer"])
 def test_the_hard_samples_paint_by_default(name, tmp_path):
     scenes.made_small(importlib.import_module(f"sample_scenes.{name}").build(), tmp_path, frames=(5, 6))
+    if bpy.app.version >= (5, 0):
+        # Otherwise Cycles spends half a minute surveying the smoke.
+        bpy.context.scene.cycles.volume_biased = True
     ops.paint_shot()
     painted, passes = exr_files.read(scenes.painted_file(6))[1], exr_files.read(scenes.passes_file(6))[1]
     color, alpha = exr_files.stacked(painted, "right.", "RGB"), painted["right.A"]
