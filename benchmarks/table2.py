@@ -23,7 +23,6 @@ from stereostyle.perception.chen_losses import PerceptualLoss, two_way_loss
 from stereostyle.perception.download import vgg_weights
 from stereostyle.perception.vgg import VggFeatures
 from stereostyle.pipeline import Pipeline
-from stereostyle.process import tune_process
 from stereostyle.settings import Judge, Settings
 from stereostyle.tensors import to_tensor
 
@@ -71,7 +70,6 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=60)
     parser.add_argument("--ours", type=Path, help="A style that `train` made from the mosaic, for a last row.")
     arguments = parser.parse_args()
-    tune_process()
     frames = [next(stereostyle.read_frames(held_out(scene), [24])) for scene in ("windmill", "parlour")]
     vgg = VggFeatures(vgg_weights(Judge()), winograd=True)
     cells: dict[tuple[str, str], list[str]] = defaultdict(list)

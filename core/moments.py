@@ -81,18 +81,17 @@ class Moments:
         self, frame: Frame, links: Mapping[str, Correspondence], following: Frame | None, both_ways: bool
     ) -> Frame:
         """As vectors, which span one frame, and are zero at a cut or an end."""
+        onward = following if following and self._follows(following, frame) else None
 
         def vectors(offset: Tensor | None) -> Pixels:
             return to_pixels(torch.zeros(2, *frame.size) if offset is None else offset / self._step, half=True)
 
         def estimated(name: str) -> View:
-            flows = (
-                self._linker.flows(following, frame, name) if following and self._follows(following, frame) else None
-            )
+            flows = self._linker.flows(onward, frame, name) if onward else torch.empty(0)
             return dataclasses.replace(
                 frame.views[name],
                 backward=vectors(links[name].resized(frame.size).offset if links else None),
-                forward=vectors(flows[1] if flows is not None and len(flows) else None) if both_ways else None,
+                forward=vectors(flows[1] if len(flows) else None) if both_ways else None,
             )
 
         views = in_lanes(estimated, frame.views, self._linker.device)

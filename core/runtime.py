@@ -19,9 +19,8 @@ _TORCH_INDEX = {
 }
 # Roughly how many packages pip collects. It only paces the progress bar.
 _PACKAGES = 37
-_CHECK = (
-    "import torch, OpenEXR, av, cv2, isal, PyOpenColorIO, PIL, safetensors, huggingface_hub, tqdm;torch.ones(1).numpy()"
-)
+_MODULES = "torch, OpenEXR, av, cv2, isal, PyOpenColorIO, PIL, safetensors, huggingface_hub, tqdm"
+_CHECK = f"import {_MODULES}; torch.ones(1).numpy()"
 
 
 def python_in(environment: Path) -> Path:

@@ -43,17 +43,21 @@ class Locked:
         return Painted(paint, self._past.history)
 
     def _alone(self, pictures: Pictures, view: str) -> tuple[Tensor, Transfer | None]:
-        """All that needs no other view's paint: the leader's final paint, or a follower's fresh one and its lead."""
+        """All that needs no other view's paint: the leader's final paint, or a follower's fresh one and transfer."""
         fresh = self._brush(pictures.by_view[view], self._noise.for_view(view, pictures))
+        # A follower's is made here too, to keep the mask network inside the lanes.
         onward = self._past.onward(view)
-        if view != pictures.leader:
-            return fresh, self._past.across(view, pictures.leader, pictures.links[view])
+        if view == pictures.leader:
+            return self._led(view, fresh, onward), None
+        return fresh, self._past.across(view, pictures.leader, pictures.links[view])
+
+    def _led(self, view: str, fresh: Tensor, onward: Transfer | None) -> Tensor:
         if onward is None:
             self._memories[view] = fresh[None]
-            return fresh, None
+            return fresh
         self._memories[view] = self._past.refreshed(onward.carried(self._memories[view]), fresh, onward.share)
         mixed = self._past.faded(self._memories[view])
-        return mixed.add_(lost_contrast(mixed, fresh)).clamp_(0, 1), None
+        return mixed.add_(lost_contrast(mixed, fresh)).clamp_(0, 1)
 
     def _followed(self, view: str, fresh: Tensor, leader: str, leaders_paint: Tensor, across: Transfer) -> Tensor:
         # It needs paint of its own only where the leader cannot see, or sees something else.

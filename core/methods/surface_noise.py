@@ -37,11 +37,11 @@ class SurfaceNoise:
             for memory, age in enumerate(self._ages)
         ]
 
-    def for_leader(self) -> Tensor:
+    def _for_leader(self) -> Tensor:
         first, second = (self._screen + way_back for way_back in self._ways_back)
         return self._field.mix(first, second, self._weight)
 
-    def for_follower(self, view: str, to_leader: Correspondence) -> Tensor:
+    def _for_follower(self, view: str, to_leader: Correspondence) -> Tensor:
         """The leading view's noise where it sees the same surface, and its likely continuation elsewhere."""
         link = to_leader.thinned(SPACING)
         there = self._screen + link.offset * SPACING
@@ -53,7 +53,7 @@ class SurfaceNoise:
         return self._field.mix(first, second, self._weight)
 
     def for_view(self, view: str, pictures: Pictures) -> Tensor:
-        return self.for_leader() if view == pictures.leader else self.for_follower(view, pictures.links[view])
+        return self._for_leader() if view == pictures.leader else self._for_follower(view, pictures.links[view])
 
 
 def way_back_along(link: Correspondence, earlier: Tensor, age: int) -> Tensor:

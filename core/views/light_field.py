@@ -68,10 +68,8 @@ class LightField:
         moved = [self._parts.synthesis(source, place - at, shift) for at, source in self._sources.items()]
         mixed = blended(moved, min(1, max(0, place)))
         image, disparity = with_soft_joins(completed(mixed, self._parts.inpainter_for(self._settings)))
-        light, color = (
-            image[:3].clamp(self._darkest, self._brightest),
-            image.new_ones(self._first.color.shape[2], *self._size),
-        )
+        light = image[:3].clamp(self._darkest, self._brightest)
+        color = image.new_ones(self._first.color.shape[2], *self._size)
         torch.copysign(light.abs().exp_().sub_(1).div_(_CURVE), light, out=color[:3])
         color[3 : len(image)] = image[3:].clamp(0, 1)
         return View(to_pixels(color, half=self._first.color.itemsize == 2), self._depth(disparity))

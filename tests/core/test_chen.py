@@ -1,7 +1,6 @@
 """The parts of Chen et al.'s paper, and Johnson's network."""
 
 import dataclasses
-import os
 from pathlib import Path
 
 import numpy as np
@@ -115,9 +114,8 @@ def test_a_published_network_paints_a_faint_picture_alike_when_it_is_made_quick(
     assert (quick - network(picture[None], picture)[0].clamp(0, 1)).std() < tolerance
 
 
-@pytest.mark.skipif("STEREOSTYLE_TEST_DATA" not in os.environ, reason="STEREOSTYLE_TEST_DATA names no sample files")
-def test_a_published_network_paints_as_its_layers_say():
-    path = Path(os.environ["STEREOSTYLE_TEST_DATA"]) / "baseline" / "mosaic.safetensors"
+def test_a_published_network_paints_as_its_layers_say(test_data):
+    path = test_data / "baseline" / "mosaic.safetensors"
     tensors = {name: tensor.float() for name, tensor in safetensors.torch.load_file(path).items()}
     functional = torch.nn.functional
 

@@ -125,7 +125,8 @@ def test_the_synthesis_and_the_inpainting_can_be_replaced():
     parts = Parts(synthesis=dimmed, inpainter=lambda image, holes, disparity: image.masked_fill(holes, 0))
     sheer = shots.recoloured(shots.frame(1), lambda eye, color: color / 2)
     alpha = views_of(sheer, views=2, spread=4, replace=parts)[0].color[..., 3]
-    assert (alpha.min(), np.median(alpha), alpha.max()) == pytest.approx((0, 0.25, 0.25), abs=0.001)
+    # The holes, the two sides of their soft joins, and the rest.
+    assert np.unique(alpha.round(3)) == pytest.approx([0, 0.075, 0.175, 0.25])
     with pytest.raises(StereoStyleError, match="reproject or independent"):
         views_of(shots.frame(1), replace=Parts(painter=torch.clone))
 
